@@ -1,0 +1,50 @@
+"""A text to learn from, and its split into a training part and a held-out part."""
+
+import random
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+Mode = Literal["lines", "prose"]
+
+BOUNDARY = "\n"  # no item holds a line break, so it can never be mistaken for an item's character
+ANSWER = "="  # in a task, what follows this is the answer
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Clean text. A list (`lines`) has one item per line; a `task` list holds `problem=answer`."""
+
+    text: str
+    mode: Mode
+    task: bool = False
+
+    @classmethod
+    def from_items(cls, items: Iterable[str], task: bool = False) -> "Corpus":
+        return cls(BOUNDARY.join(items), "lines", task)
+
+    def items(self) -> list[str]:
+        return self.text.split(BOUNDARY)
+
+    def split(self) -> tuple[str, str]:
+        """The training part and the held-out tenth.
+
+        Prose holds out its end. A list holds out a tenth of its distinct items with all their
+        repeats, and comes back shuffled, with a boundary on both sides of every item.
+        """
+        if self.mode == "prose":
+            cut = len(self.text) * 9 // 10
+            return self.text[:cut], self.text[cut:]
+        items = self.items()
+        random.Random(0).shuffle(items)
+        distinct = sorted(set(items))
+        share = max(1, len(distinct) // 10) if len(distinct) > 1 else 0
+        held_out = set(random.Random(1).sample(distinct, share))
+        return (
+            _bounded([item for item in items if item not in held_out]),
+            _bounded([item for item in items if item in held_out]),
+        )
+
+
+def _bounded(items: list[str]) -> str:
+    return BOUNDARY.join(["", *items, ""])
