@@ -7,8 +7,10 @@ from model.corpus import Corpus
 
 
 def first_names(locale: str) -> Corpus:
-    """A language's names in lower case, each once. Double names such as "anne-marie" are left out."""
-    provider = import_module(f"faker.providers.person.{locale}").Provider
+    """A language's names in lower case, each once, without double names like "anne-marie"."""
+    from faker import Generator
+
+    provider = import_module(f"faker.providers.person.{locale}").Provider(Generator())
     # lower() alone gives Turkish İ a second dot, as a character of its own.
     names = {
         unicodedata.normalize("NFC", name).replace("İ", "i").lower()
