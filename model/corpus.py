@@ -1,6 +1,7 @@
 """A text to learn from, and its split into a training part and a held-out part."""
 
 import random
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
@@ -44,6 +45,11 @@ class Corpus:
             _bounded([item for item in items if item not in held_out]),
             _bounded([item for item in items if item in held_out]),
         )
+
+
+def lower_case(text: str) -> str:
+    """lower() alone gives the Turkish İ a second dot, as a character of its own."""
+    return unicodedata.normalize("NFC", text.replace("İ", "i").lower())
 
 
 def _bounded(items: list[str]) -> str:
