@@ -37,14 +37,15 @@ class Corpus:
             cut = len(self.text) * 9 // 10
             return self.text[:cut], self.text[cut:]
         items = self.items()
-        random.Random(0).shuffle(items)
-        distinct = sorted(set(items))
+        distinct = sorted(dict.fromkeys(items))  # unlike a set, keeps a sorted list quick to sort
         share = max(1, len(distinct) // 10) if len(distinct) > 1 else 0
         held_out = set(random.Random(1).sample(distinct, share))
-        return (
-            _bounded([item for item in items if item not in held_out]),
-            _bounded([item for item in items if item in held_out]),
-        )
+        random.Random(0).shuffle(items)
+        train: list[str] = []
+        val: list[str] = []
+        for item in items:
+            (val if item in held_out else train).append(item)
+        return _bounded(train), _bounded(val)
 
 
 def lower_case(text: str) -> str:

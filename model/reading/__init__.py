@@ -4,6 +4,7 @@
 tells a list from prose. Each adds to `notes` whatever it decided or left out.
 """
 
+import re
 import unicodedata
 from dataclasses import dataclass
 from pathlib import PurePath
@@ -56,6 +57,7 @@ def read(raw: bytes, options: ReadOptions) -> Reading:
     """Raises an InputError that names the cause and the way out."""
     notes: list[str] = []
     text = decode(raw, options.extension, notes)
+    text = _unfence(text, notes)
     wanted = unicodedata.normalize("NFC", options.column or "").strip() or None
     layout = _layout(text, options, wanted)
 
@@ -75,6 +77,15 @@ def read(raw: bytes, options: ReadOptions) -> Reading:
         raise InputError("This text is empty. Type or paste some, or choose another file.", "file")
     corpus = Corpus(lower_case(text) if options.lowercase else text, mode)
     return Reading(corpus, list(name_columns(layout)) if layout else [], column, notes)
+
+
+def _unfence(text: str, notes: list[str]) -> str:
+    """What is copied from a chat or a README often comes inside one Markdown code block."""
+    fenced = re.fullmatch(r"\s*```\w*\n(.*\n)```\s*", text, re.DOTALL)
+    if not fenced or "```" in fenced[1]:
+        return text
+    notes.append("Left out the ``` lines around the text.")
+    return fenced[1]
 
 
 def _layout(text: str, options: ReadOptions, wanted: str | None) -> Layout | None:

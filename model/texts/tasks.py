@@ -3,24 +3,25 @@
 import random
 from collections.abc import Callable
 from itertools import product
-from string import ascii_lowercase
+from string import ascii_lowercase, digits
 
 from model.corpus import ANSWER, Corpus
 
 PROBLEMS = 10_000
-LETTERS = 6
+LENGTH = 6
 
 
 def copy() -> Corpus:
-    return _letter_task(lambda word: word)
+    return _task(ascii_lowercase, lambda word: word)
 
 
 def reverse() -> Corpus:
-    return _letter_task(lambda word: word[::-1])
+    return _task(ascii_lowercase, lambda word: word[::-1])
 
 
 def sort() -> Corpus:
-    return _letter_task(lambda word: "".join(sorted(word)))
+    """Digits, because the order of 26 letters takes several times as long to learn."""
+    return _task(digits, lambda word: "".join(sorted(word)))
 
 
 def add() -> Corpus:
@@ -29,7 +30,7 @@ def add() -> Corpus:
     return Corpus.from_items(sums, task=True)
 
 
-def _letter_task(solve: Callable[[str], str]) -> Corpus:
+def _task(alphabet: str, solve: Callable[[str], str]) -> Corpus:
     rng = random.Random(0)
-    words = ("".join(rng.choices(ascii_lowercase, k=LETTERS)) for _ in range(PROBLEMS))
+    words = ("".join(rng.choices(alphabet, k=LENGTH)) for _ in range(PROBLEMS))
     return Corpus.from_items((word + ANSWER + solve(word) for word in words), task=True)

@@ -1,0 +1,80 @@
+"""Jobs that read a file, make a built-in text, or turn a text into tokens."""
+
+import hashlib
+from typing import Any
+
+from model.config import CountConfig, TokenizerConfig
+from model.corpus import BOUNDARY, Corpus, Mode
+from model.dataset import Dataset
+from model.reading import ReadOptions, read
+from model.score import baselines
+from model.texts import TEXTS, Download
+from webapp.jobs.counting import table
+
+GLIMPSE = 600  # characters of each part that a preview shows
+TYPED = 20_000  # characters up to which a preview includes the count table
+
+open_dataset = Dataset.from_bytes
+
+
+def read_upload(raw: bytes, options: ReadOptions) -> tuple[dict[str, Any], bytes]:
+    reading = read(raw, options)
+    return _describe(reading.corpus) | {"notes": reading.notes}, reading.corpus.text.encode()
+
+
+def make_built_in(id: str, download: bytes | None) -> tuple[dict[str, Any], bytes]:
+    text = TEXTS[id]
+    if isinstance(text.source, Download):
+        return read_upload(download or b"", ReadOptions(mode=text.mode))
+    corpus = text.source()
+    return _describe(corpus), corpus.text.encode()
+
+
+def tokenize(
+    content: bytes, mode: Mode, task: bool, config: TokenizerConfig
+) -> tuple[dict[str, Any], bytes]:
+    data = Dataset.build(Corpus(content.decode(), mode, task), config)
+    return {"facts": data.facts, "baselines": baselines(data)}, data.to_bytes()
+
+
+def preview(raw: bytes, options: ReadOptions) -> dict[str, Any]:
+    """How a file would be read. Nothing is kept."""
+    reading = read(raw, options)
+    corpus, data = reading.corpus, Dataset.build(reading.corpus)
+    held_out = data.tokenizer.decode(data.val[:GLIMPSE].tolist())
+    small = len(corpus.text) <= TYPED
+    return _describe(corpus) | {
+        "notes": reading.notes,
+        "columns": reading.columns,
+        "column": reading.column,
+        "facts": data.facts,
+        "vocabulary": data.tokenizer.labels[:200],
+        "first": _glimpse(corpus.text[:GLIMPSE], len(corpus.text), corpus.mode),
+        "held_out": _glimpse(held_out, len(data.val), corpus.mode),
+        "table": table(data, CountConfig(), top=40) if small else None,
+    }
+
+
+def first_prompt(data: Dataset) -> str:
+    """Something short from the text itself, for the page to start with."""
+    start = data.tokenizer.decode(data.train[:200].tolist()).strip().partition(BOUNDARY)[0]
+    return start[:12] if data.is_list else start[:24]
+
+
+def _glimpse(start: str, length: int, mode: Mode) -> list[str]:
+    if mode == "prose":
+        return [start]
+    items = [item for item in start.split(BOUNDARY) if item]
+    return items[:-1] if length > GLIMPSE and len(items) > 1 else items
+
+
+def _describe(corpus: Corpus) -> dict[str, Any]:
+    content = corpus.text.encode()
+    return {
+        "digest": hashlib.sha256(f"{corpus.mode} {corpus.task}\n".encode() + content).hexdigest(),
+        "mode": corpus.mode,
+        "task": corpus.task,
+        "size": len(content),
+        "characters": len(corpus.text),
+        "items": corpus.text.count(BOUNDARY) + 1 if corpus.mode == "lines" else None,
+    }

@@ -1,0 +1,47 @@
+"""Jobs that train a run, a slice at a time, and give it its final score."""
+
+from model import calibrate
+from model.bigram import NeuralBigram
+from model.config import SampleConfig
+from model.dataset import Dataset
+from model.gpt import GPT
+from model.hardware import Speed
+from model.run import Precision, Progress, Recipe, State
+from model.sample import draw_samples
+from model.score import accuracy, total_surprise
+from model.train import build_model, make_trainer
+
+open_model = build_model
+
+
+def warm_up() -> None:
+    """Importing this module, and so torch, is the work."""
+
+
+def measure_machine(device: str, cores: int) -> tuple[Precision, Speed]:
+    calibrate.check_device(device)
+    precision = calibrate.best_precision(device)
+    return precision, calibrate.measure(device, precision, cores)
+
+
+def train(
+    data: Dataset, recipe: Recipe, state: State | None, until: int, seconds: float
+) -> tuple[Progress, State]:
+    trainer = make_trainer(data, recipe, state)
+    progress = trainer.train(until, seconds)
+    return progress, trainer.state()
+
+
+def score_part(
+    model: GPT | NeuralBigram, data: Dataset, part: int, parts: int
+) -> tuple[float, int]:
+    return total_surprise(model, data, slice(part, None, parts))
+
+
+def assess(model: GPT | NeuralBigram, data: Dataset) -> tuple[float | None, float]:
+    """A task's accuracy, and the share of samples that is copied from the training part."""
+    config = SampleConfig(count=50, max_tokens=64 if data.is_list else 60)
+    if not data.is_list:
+        config = config.model_copy(update={"count": 8})
+    samples = draw_samples(model, data, config)
+    return accuracy(model, data), sum(sample["copied"] for sample in samples) / len(samples)

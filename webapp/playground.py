@@ -1,0 +1,39 @@
+"""The server's parts, put together."""
+
+from webapp import machine
+from webapp.scheduler.coach import Coach
+from webapp.scheduler.fetcher import Fetcher
+from webapp.scheduler.library import Library
+from webapp.scheduler.planner import Planner
+from webapp.scheduler.pool import Pool
+from webapp.scheduler.runs import Runs
+from webapp.scheduler.viewer import Viewer
+from webapp.scheduler.workers import Worker
+from webapp.settings import CLASS_LIMITS, Limits, ServerSettings
+from webapp.store import Store
+
+
+class Playground:
+    def __init__(self, settings: ServerSettings) -> None:
+        self.settings = settings
+        self.closed = False
+        shared = settings.class_mode
+        self.store = Store(settings.data_dir)
+        workers = [Worker() for _ in range(settings.workers or machine.workers(shared))]
+        self.pool = Pool(workers, machine.cores())
+        self.library = Library(self.store, self.pool)
+        self.fetcher = Fetcher()
+        limits = CLASS_LIMITS if shared else Limits()
+        self.planner = Planner(self.library, self.pool, limits, settings.device, shared)
+        self.viewer = Viewer(self.pool, self.library, self.planner)
+        self.coach = Coach(self.pool, self.planner, self.viewer)
+        self.runs = Runs(self.store, self.planner, self.coach)
+
+    def close(self) -> None:
+        """End the streams, save every run and stop the workers. Runs go on at the next start."""
+        if not self.closed:
+            self.closed = True
+            self.runs.wake_streams()
+            self.coach.close()
+            self.pool.close()
+            self.store.close()

@@ -1,0 +1,1 @@
+"""HTTP: parse, call, return. Each module's `routes` blueprint is registered by the app."""

@@ -1,0 +1,48 @@
+"""A run as the API shows it."""
+
+from model.verdict import judge
+from webapp.routes.kit import Answer, playground
+from webapp.scheduler.planner import count_weights
+from webapp.scheduler.run import Run
+from webapp.store.records import RunRecord
+
+
+def summarise(record: RunRecord) -> Answer:
+    recipe, dataset, loss = record.recipe, record.dataset, record.val_loss
+    hidden = {"owner", "dataset", "recipe", "head", "checkpoints", "state_size"}
+    return record.model_dump(exclude=hidden) | {
+        "kind": recipe.kind,
+        "config": recipe.latest,
+        "first_config": recipe.config if recipe.changes else None,
+        "changes": recipe.changes,
+        "precision": recipe.precision,
+        "threads": recipe.threads,
+        "weights": count_weights(recipe.config, dataset.facts),
+        "weights_step": record.head or 0,
+        "checkpoints": sorted(record.kept_steps),
+        "val_loss_per_char": None if loss is None else loss / dataset.facts.chars_per_token,
+        "sees_future": not getattr(recipe.config, "causal", True),
+        "text_digest": dataset.digest,
+        "facts": dataset.facts,
+        "baselines": dataset.baselines,
+    }
+
+
+def describe(run: Run) -> Answer:
+    """The summary, with what only an open run knows."""
+    with run.changed:
+        record, curve = run.record, run.curve
+        verdict = judge(
+            record.recipe,
+            record.dataset.baselines,
+            curve.losses,
+            curve.scores,
+            record.copied,
+            record.dataset.facts,
+        )
+        return summarise(record) | {
+            "verdict": None if record.state in ("diverged", "failed") else verdict,
+            "seconds_left": playground.coach.seconds_left(run),
+            "people_training": playground.coach.people(),
+            "held": playground.pool.held and record.active,
+        }

@@ -1,0 +1,181 @@
+"""From a request to a recipe that this machine can run, with its cost. Limits are checked here."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import Field
+
+from model import size
+from model.config import Kind, RunConfig, SampleConfig, TokenizerConfig, TrainConfig
+from model.dataset import Facts
+from model.errors import InputError
+from model.hardware import Speed, threads_for
+from model.presets import resolve
+from model.run import Precision, Recipe
+from model.setting import Settings
+from model.texts import TEXTS
+from webapp import machine
+from webapp.errors import Conflict
+from webapp.scheduler.library import Library
+from webapp.scheduler.pool import Pool, Task
+from webapp.settings import Limits
+from webapp.store.records import DatasetRecord, Person, TextRecord
+
+BIGRAM_VOCABULARY = 1000  # its W is this, squared
+
+
+class Order(Settings):
+    """A run, as it is asked for."""
+
+    corpus: str = Field("names", max_length=100, description="A text's id.")
+    kind: Kind = "gpt"
+    preset: str | None = Field(None, max_length=100, description="Overrides the text's default.")
+    config: dict[str, Any] = Field({}, description="Flat settings, which override the preset.")
+
+
+@dataclass
+class Plan:
+    text: TextRecord
+    dataset: DatasetRecord
+    recipe: Recipe
+    seconds: float
+    notes: list[str]
+
+
+def count_weights(config: RunConfig, facts: Facts) -> int:
+    if isinstance(config, TrainConfig):
+        return size.count_weights(config.for_vocabulary(facts.vocab_size, facts.boundary))
+    return facts.vocab_size**2
+
+
+class Planner:
+    def __init__(
+        self, library: Library, pool: Pool, limits: Limits, device: str, shared: bool
+    ) -> None:
+        self.library, self.limits, self.device = library, limits, device
+        self.cores = 1 if shared else pool.cores  # that one run may take
+        self.measured = pool.submit(
+            Task("", "training:measure_machine", (device, self.cores), "bulk")
+        )
+
+    @property
+    def precision(self) -> Precision:
+        return self.measured.result()[0]
+
+    @property
+    def speed(self) -> Speed:
+        return self.measured.result()[1]
+
+    def plan(self, person: Person, order: Order, alone: bool) -> Plan:
+        text = self.library.get(person, order.corpus)
+        tokens = {k: v for k, v in order.config.items() if k in TokenizerConfig.model_fields}
+        dataset = self.library.dataset(person, text, TokenizerConfig.model_validate(tokens))
+        facts = dataset.facts
+        tuned = TEXTS[text.id].tuned if text.id in TEXTS else None
+        config = resolve(order.kind, facts, order.preset, order.config, tuned)
+        recipe = Recipe(config=config)
+        if order.kind == "gpt":
+            threads = threads_for(config, facts.vocab_size, self.cores) if alone else 1
+            recipe = Recipe(
+                config=config, precision=self.precision, threads=threads, device=self.device
+            )
+        self.check(recipe, facts)
+        seconds = self.speed.run_seconds(config, facts, recipe.threads)
+        return Plan(text, dataset, recipe, seconds, _notes(config, order, facts))
+
+    def check(self, recipe: Recipe, facts: Facts) -> None:
+        """Refuse a run that is too large, naming the setting to lower."""
+        config, limits = recipe.latest, self.limits
+        if not isinstance(config, TrainConfig):
+            if facts.vocab_size > BIGRAM_VOCABULARY:
+                raise InputError(
+                    f"A neural bigram has a weight for every pair: {facts.vocab_size**2:,} for these "
+                    f"{facts.vocab_size:,} tokens. The limit is {BIGRAM_VOCABULARY:,} tokens. Use "
+                    "fewer, or a GPT, which needs no such table.",
+                    "bpe_vocab" if config.tokenizer == "bpe" else "corpus",
+                )
+            return
+        if (weights := count_weights(config, facts)) > limits.weights:
+            raise InputError(
+                f"That model is too large for this machine: {weights:,} weights, where the limit is "
+                f"{limits.weights:,}. Lower the width or the layers.",
+                "n_embd",
+            )
+        shape = config.for_vocabulary(facts.vocab_size, facts.boundary)
+        numbers = size.activations_per_token(shape) * config.batch_size * config.block_size
+        megabytes = 4 * (numbers + 4 * weights) / 1e6
+        seconds = self.speed.step_seconds(config, facts.vocab_size, recipe.threads)
+        for cost, limit, unit in (
+            (megabytes, min(limits.step_megabytes, machine.memory() / 4e6), "MB"),
+            (seconds, limits.step_seconds, "s"),
+        ):
+            if cost > limit:
+                raise InputError(
+                    f"One step is too large for this machine: about {cost:,.2f} {unit}, where the "
+                    f"limit is {limit:,.2f} {unit}. Lower the batch or the context.",
+                    "batch_size",
+                )
+
+    def check_reading(
+        self, config: RunConfig, facts: Facts, passes: int, tokens: int, field: str
+    ) -> None:
+        """Refuse a question that takes too many forward passes, or too many tokens in all."""
+        layers = config.n_layer if isinstance(config, TrainConfig) else 0
+        seconds = passes * (layers + 1) * 1e-4 + tokens * 2 * count_weights(config, facts) / 50e9
+        if seconds > self.limits.job_seconds:
+            raise InputError(
+                f"That would take about {seconds:.1f} s with this model, and the limit is "
+                f"{self.limits.job_seconds:g} s. Ask for less text.",
+                field,
+            )
+
+    def check_sampling(self, config: RunConfig, facts: Facts, sampling: SampleConfig) -> None:
+        length = sampling.max_tokens
+        if facts.mode == "lines" and facts.longest_item:
+            length = min(length, 4 * facts.longest_item)  # items end by themselves
+        context = getattr(config, "block_size", 1)
+        prompt = min(len(sampling.prompt), context)
+        rereads = 4 if prompt + length > context else 1
+        self.check_reading(
+            config, facts, length, sampling.count * (prompt + length * rereads), "max_tokens"
+        )
+
+    def check_room(self, person: Person, needed: int) -> None:
+        """Refuse to store more than a person's share. Nothing is ever deleted to make room."""
+        store, limit = self.library.store, self.limits.disk_megabytes
+        if (used := store.usage(person.id)) + needed <= limit * 1e6:
+            return
+        sizes = [(t.size, f"the text “{t.name}”") for t in store.texts(person.id)]
+        sizes += [
+            (r.state_size * len(r.kept_steps), f"the run “{r.name}”") for r in store.runs(person.id)
+        ]
+        largest = ", ".join(f"{what} ({n / 1e6:.1f} MB)" for n, what in sorted(sizes)[:-4:-1])
+        raise Conflict(
+            f"This needs {needed / 1e6:.1f} MB, and you have used {used / 1e6:.1f} of your {limit} MB. "
+            + (
+                f"Delete something first. The largest: {largest}."
+                if sizes
+                else "Try something smaller."
+            )
+        )
+
+
+def _notes(config: RunConfig, order: Order, facts: Facts) -> list[str]:
+    if not isinstance(config, TrainConfig):
+        return []
+    notes = []
+    if (
+        config.block_size < order.config.get("block_size", 0)
+        or config.block_size == facts.train_tokens
+    ):
+        notes.append(f"The context is {config.block_size}, the length of the training part.")
+    if facts.longest_item > config.block_size:
+        notes.append(
+            f"The longest item has {facts.longest_item} tokens, more than the context. "
+            "Such items are read in pieces; nothing is left out."
+        )
+    if not config.causal:
+        notes.append(
+            "Without the causal mask the model sees the answers, so its loss means nothing."
+        )
+    return notes

@@ -1,0 +1,71 @@
+"""The SQLite connection, its tables and their version."""
+
+import sqlite3
+import threading
+from pathlib import Path
+from typing import Any
+
+from model.errors import InputError
+from webapp.errors import DiskFull
+
+# One script per format version. A released script never changes: add another.
+MIGRATIONS = [
+    """
+    CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+    CREATE TABLE texts (
+        id TEXT PRIMARY KEY, owner TEXT NOT NULL, digest TEXT NOT NULL, size INTEGER NOT NULL,
+        record TEXT NOT NULL);
+    CREATE TABLE datasets (
+        key TEXT PRIMARY KEY, digest TEXT NOT NULL, size INTEGER NOT NULL, record TEXT NOT NULL);
+    CREATE TABLE runs (
+        id TEXT PRIMARY KEY, owner TEXT NOT NULL, dataset TEXT NOT NULL, size INTEGER NOT NULL,
+        active INTEGER NOT NULL, record TEXT NOT NULL, curve TEXT NOT NULL);
+    CREATE INDEX runs_by_owner ON runs (owner);
+    """
+]
+DISK_FULL = (
+    "The server's disk is full, so nothing was saved. Delete runs or texts, or free some space."
+)
+
+
+class Database:
+    """One connection that threads take in turn. Each statement is committed before it returns."""
+
+    def __init__(self, path: Path) -> None:
+        self._lock = threading.Lock()
+        self._connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+        self._connection.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON"
+        )
+        [(version,)] = self.run("PRAGMA user_version")
+        if version > len(MIGRATIONS):
+            self.close()
+            raise InputError(
+                f"{path.parent} was written by a newer LM Playground. Upgrade to open it."
+            )
+        for number, script in enumerate(MIGRATIONS[version:], version + 1):
+            self._connection.executescript(
+                f"BEGIN; {script}; PRAGMA user_version = {number}; COMMIT"
+            )
+
+    def run(self, sql: str, *values: object) -> list[Any]:
+        try:
+            with self._lock:
+                return self._connection.execute(sql, values).fetchall()
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+                raise DiskFull(DISK_FULL) from error
+            raise
+
+    def put(self, table: str, **row: object) -> None:
+        """Insert a row, or update it in place so that rows stay in the order they were made."""
+        updates = ", ".join(f"{column} = excluded.{column}" for column in row)
+        self.run(
+            f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))}) "
+            f"ON CONFLICT DO UPDATE SET {updates}",
+            *row.values(),
+        )
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()

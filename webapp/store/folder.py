@@ -1,0 +1,190 @@
+"""Reading and writing texts, datasets and runs.
+
+A file is written whole before the row that names it, and deleted after, so a crash at any moment
+leaves no row without its file.
+"""
+
+import errno
+import os
+import shutil
+import threading
+from pathlib import Path
+
+import filelock
+
+from model.errors import InputError
+from model.run import State
+from webapp.errors import DiskFull
+from webapp.store.database import DISK_FULL, Database
+from webapp.store.records import Curve, DatasetRecord, RunRecord, TextRecord, new_id
+
+SPARE_DATASETS = 4  # per text, kept although no run uses them
+
+
+def lock_folder(folder: Path) -> filelock.BaseFileLock:
+    """Claim a data folder. The wait covers a server that is still shutting down."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    lock = filelock.FileLock(folder / "lock", thread_local=False)
+    try:
+        lock.acquire(timeout=2)
+    except filelock.Timeout:
+        raise InputError(
+            f"Another LM Playground is using {folder}. Stop it, or choose another --data-dir."
+        ) from None
+    return lock
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._claim = lock_folder(folder)
+        self._tidying = threading.RLock()  # so that a file is not swept between write and row
+        self.db = Database(folder / "playground.sqlite")
+
+    def close(self) -> None:
+        self.db.close()
+        self._claim.release()
+
+    def usage(self, owner: str) -> int:
+        """Bytes of a person's texts and runs, and of the datasets that their runs keep."""
+        [(size,)] = self.db.run(
+            """SELECT (SELECT total(size) FROM texts WHERE owner = ?)
+                    + (SELECT total(size) FROM runs WHERE owner = ?)
+                    + (SELECT total(size) FROM datasets
+                       WHERE key IN (SELECT dataset FROM runs WHERE owner = ?))""",
+            *[owner] * 3,
+        )
+        return int(size)
+
+    # Texts
+
+    def save_text(self, record: TextRecord, content: bytes | None = None) -> None:
+        with self._tidying:
+            if content is not None:
+                _write(self._text_path(record.digest), content)
+            row = record.model_dump(include={"id", "owner", "digest", "size"})
+            self.db.put("texts", **row, record=record.model_dump_json())
+
+    def text(self, id: str) -> TextRecord | None:
+        rows = self.db.run("SELECT record FROM texts WHERE id = ?", id)
+        return TextRecord.model_validate_json(rows[0][0]) if rows else None
+
+    def texts(self, owner: str) -> list[TextRecord]:
+        rows = self.db.run("SELECT record FROM texts WHERE owner = ? ORDER BY rowid", owner)
+        return [TextRecord.model_validate_json(record) for (record,) in rows]
+
+    def text_content(self, record: TextRecord) -> bytes:
+        return self._text_path(record.digest).read_bytes()
+
+    def delete_text(self, record: TextRecord) -> None:
+        with self._tidying:
+            self.db.run("DELETE FROM texts WHERE id = ?", record.id)
+            if not self.db.run("SELECT 1 FROM texts WHERE digest = ?", record.digest):
+                self._text_path(record.digest).unlink(missing_ok=True)
+            self._sweep(record.digest)
+
+    # Datasets
+
+    def save_dataset(self, record: DatasetRecord, content: bytes) -> None:
+        with self._tidying:
+            _write(self._dataset_path(record.key), content)
+            self._sweep(record.digest)
+            row = record.model_dump(include={"key", "digest", "size"})
+            self.db.put("datasets", **row, record=record.model_dump_json())
+
+    def dataset(self, key: str) -> DatasetRecord | None:
+        rows = self.db.run("SELECT record FROM datasets WHERE key = ?", key)
+        return DatasetRecord.model_validate_json(rows[0][0]) if rows else None
+
+    def dataset_content(self, key: str) -> bytes:
+        return self._dataset_path(key).read_bytes()
+
+    # Runs
+
+    def save_run(self, record: RunRecord, curve: Curve, states: list[State]) -> None:
+        """Store a run with its new states, and drop the states that it no longer keeps."""
+        for state in states:
+            _write(self._state_path(record.id, state.step, "weights"), state.weights)
+            _write(self._state_path(record.id, state.step, "optimizer"), state.optimizer)
+        saved = curve.model_dump_json()
+        self.db.put(
+            "runs",
+            id=record.id,
+            owner=record.owner,
+            dataset=record.dataset.key,
+            size=record.state_size * len(record.kept_steps) + len(saved),
+            active=record.active,
+            record=record.model_dump_json(),
+            curve=saved,
+        )
+        for path in (self.folder / "runs" / record.id).glob("*.safetensors"):
+            if int(path.name.partition(".")[0]) not in record.kept_steps:
+                path.unlink()
+
+    def run(self, id: str) -> tuple[RunRecord, Curve] | None:
+        for record, curve in self.db.run("SELECT record, curve FROM runs WHERE id = ?", id):
+            return RunRecord.model_validate_json(record), Curve.model_validate_json(curve)
+        return None
+
+    def runs(self, owner: str) -> list[RunRecord]:
+        rows = self.db.run("SELECT record FROM runs WHERE owner = ? ORDER BY rowid", owner)
+        return [RunRecord.model_validate_json(record) for (record,) in rows]
+
+    def next_run_number(self, owner: str) -> int:
+        """Counts on past deleted runs, so that default names do not repeat."""
+        [(number,)] = self.db.run(
+            "INSERT INTO meta VALUES (?, 1) ON CONFLICT DO UPDATE SET value = value + 1 RETURNING value",
+            f"runs of {owner}",
+        )
+        return int(number)
+
+    def active_run_ids(self) -> list[str]:
+        return [id for (id,) in self.db.run("SELECT id FROM runs WHERE active ORDER BY rowid")]
+
+    def state(self, run_id: str, step: int) -> State:
+        weights, optimizer = (self._state_path(run_id, step, p) for p in ("weights", "optimizer"))
+        return State(step, weights.read_bytes(), optimizer.read_bytes())
+
+    def delete_run(self, record: RunRecord) -> None:
+        with self._tidying:
+            self.db.run("DELETE FROM runs WHERE id = ?", record.id)
+            shutil.rmtree(self.folder / "runs" / record.id, ignore_errors=True)
+            self._sweep(record.dataset.digest)
+
+    def _sweep(self, digest: str) -> None:
+        """Drop a text's datasets that no run uses: the older ones, or all if the text is gone."""
+        spare = SPARE_DATASETS if self.db.run("SELECT 1 FROM texts WHERE digest = ?", digest) else 0
+        unused = self.db.run(
+            "SELECT key FROM datasets WHERE digest = ? AND key NOT IN (SELECT dataset FROM runs) "
+            "ORDER BY rowid DESC",
+            digest,
+        )
+        for (key,) in unused[spare:]:
+            self.db.run("DELETE FROM datasets WHERE key = ?", key)
+            self._dataset_path(key).unlink(missing_ok=True)
+
+    def _text_path(self, digest: str) -> Path:
+        return self.folder / "texts" / f"{digest}.txt"
+
+    def _dataset_path(self, key: str) -> Path:
+        return self.folder / "datasets" / f"{key}.safetensors"
+
+    def _state_path(self, run_id: str, step: int, part: str) -> Path:
+        return self.folder / "runs" / run_id / f"{step}.{part}.safetensors"
+
+
+def _write(path: Path, content: bytes) -> None:
+    """The file appears whole or not at all."""
+    partial = path.with_name(f"{new_id()}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        partial.unlink(missing_ok=True)
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise DiskFull(DISK_FULL) from error
+        raise
