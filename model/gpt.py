@@ -63,7 +63,8 @@ class Attention(nn.Module):
     ) -> Tensor:
         B, T, C = x.shape
         H, D = self.config.n_head, self.config.head_size
-        q, k, v = self.qkv(x).view(B, T, 3, H, D).permute(2, 0, 3, 1, 4)  # each (B, H, T, D)
+        parts = self.qkv(x).view(B, T, 3, H, D).unbind(dim=2)
+        q, k, v = (part.transpose(1, 2) for part in parts)  # each (B, H, T, D)
         if self.config.qk_norm:
             q, k = F.rms_norm(q, (D,), eps=1e-6), F.rms_norm(k, (D,), eps=1e-6)
         if turns is not None:
@@ -73,7 +74,7 @@ class Attention(nn.Module):
             k, v = cache.extend((self, "k"), k, dim=2), cache.extend((self, "v"), v, dim=2)
 
         scores = tap("scores", q @ k.transpose(2, 3))  # (B, H, T, T): every query · every key
-        masked = tap("masked", torch.add(mask, scores, alpha=D**-0.5))  # mask + scores / √D
+        masked = tap("masked", mask.type_as(scores).add(scores, alpha=D**-0.5))  # scores / √D
         weights = tap("weights", masked.softmax(dim=-1))  # each row sums to 1
         heads = tap("heads", weights @ v)  # (B, H, T, D): a weighted mean of the values
         return self.out(heads.transpose(1, 2).reshape(B, T, C))
@@ -136,15 +137,23 @@ class GPT(nn.Module):
         self.final_norm = layer_norm(config)
         self.head = None if config.tie_embeddings else nn.Linear(C, V, bias=False)
 
-        speeds = 10_000 ** -(torch.arange(0, D, 2) / D)  # how fast each rotary pair turns
+        speeds = 100 ** -(torch.arange(0, D, 2) / D)  # how fast each rotary pair turns
         angles = torch.arange(config.block_size)[:, None] * speeds  # (T, D/2)
         self.register_buffer("angles", angles, persistent=False)
+        self.choose_first_weights()
 
+    @torch.no_grad()
+    def choose_first_weights(self) -> None:
+        config, C = self.config, self.config.n_embd
         for name, weight in self.named_parameters():
             if name.endswith("bias") or (config.zero_init and name.endswith("out.weight")):
-                nn.init.zeros_(weight)
-            elif not name.startswith("blocks") and weight.dim() == 2:
-                nn.init.normal_(weight, std=0.02)  # small logits: the first guess is near even
+                weight.zero_()
+            elif weight.dim() == 2 and (config.zero_init or not name.startswith("blocks")):
+                weight.normal_(std=0.02)  # small: the first guess is near even, and soon outgrown
+            if name.endswith("qkv.bias") and config.positions == "rotary":
+                # Queries and keys that start alike match best when they are turned alike, so each
+                # head begins by looking at the nearest tokens.
+                weight[: 2 * C] = 0.5 * torch.randn(C).repeat(2)
 
     def forward(self, idx: Tensor, cache: Cache | None = None, tap: Tap = untapped) -> Tensor:
         """Token ids (B, T) → logits (B, T, V). With a cache, `idx` holds only the new tokens."""

@@ -15,8 +15,12 @@ MODERN: Values = {
     "activation": "relu2",
     "zero_init": True,
     "bias": False,
+    "qkv_bias": True,
     "optimizer": "muon",
     "learning_rate": 0.02,
+    "embedding_rate": 0.7,
+    "warmup_steps": 5,
+    "cooldown": 0.8,
 }
 CLASSIC: Values = {
     "positions": "learned",
@@ -24,9 +28,12 @@ CLASSIC: Values = {
     "activation": "relu",
     "zero_init": False,
     "bias": True,
+    "qkv_bias": False,
     "optimizer": "adamw",
     "learning_rate": 0.003,
     "embedding_rate": 1.0,
+    "warmup_steps": 20,
+    "cooldown": 0.6,
 }
 
 
@@ -58,7 +65,7 @@ PRESETS = {
         "Long list", "For tens of thousands of short items.", MODERN | _size(2, 4, 64, 32, 32, 600)
     ),
     "prose-quick": Preset(
-        "Prose, quick", "Word-like text in a few seconds.", MODERN | _size(2, 3, 96, 64, 16, 270)
+        "Prose, quick", "Word-like text in a few seconds.", MODERN | _size(2, 2, 64, 64, 16, 250)
     ),
     "prose-best": Preset(
         "Prose, best",

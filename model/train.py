@@ -23,6 +23,7 @@ from model.score import accuracy, counted, held_out_loss
 # As shares of a run: where it is checkpointed (often early, when it changes fast) and scored.
 CHECKPOINTS = (0, 1 / 160, 1 / 80, 1 / 40, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.65, 0.8, 1)
 SCORES = (*CHECKPOINTS, 0.25, 0.35, 0.45, 0.55, 0.6, 0.7, 0.75, 0.85, 0.9, 0.95)
+FORMAT = {"format": "1"}  # the metadata of a saved state
 
 
 def build_model(data: Dataset, recipe: Recipe, weights: bytes | None = None) -> GPT | NeuralBigram:
@@ -83,7 +84,7 @@ class Trainer(ABC):
 
     def state(self) -> State:
         save = safetensors.torch.save
-        return State(self.step, save(self.model.state_dict()), save(self.memory))
+        return State(self.step, save(self.model.state_dict(), FORMAT), save(self.memory, FORMAT))
 
     def _take_stock(self, progress: Progress, began: float) -> None:
         steps = self.recipe.at(max(0, self.step - 1)).steps
@@ -108,7 +109,7 @@ class GPTTrainer(Trainer):
 
     def __init__(self, data: Dataset, recipe: Recipe, state: State | None = None) -> None:
         super().__init__(data, recipe, state)
-        self.optimizer = Optimizer(self.model, self.memory)
+        self.optimizer = Optimizer(self.model, self.memory, getattr(torch, recipe.precision))
 
     def learn(self) -> float:
         config = cast(TrainConfig, self.recipe.at(self.step))
