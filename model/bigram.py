@@ -70,7 +70,7 @@ class NeuralBigram(nn.Module):
         return tap("logits", one_hot @ self.W)  # a one-hot vector picks out one row of W
 
     def probabilities(self, idx: Tensor, tap: Tap = untapped) -> Tensor:
-        """Softmax, spelled out: exp makes every logit positive, and dividing makes them sum to 1."""
+        """Softmax, spelled out: exp makes each logit positive, and dividing makes them sum to 1."""
         exp = tap("exp", self(idx, tap).double().exp())
         return exp / exp.sum(-1, keepdim=True)
 

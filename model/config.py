@@ -172,7 +172,8 @@ class SampleConfig(Settings):
     max_tokens: int = setting(
         200, "Length", "The most tokens that a sample may add.", ge=1, le=2000)
     temperature: float = setting(
-        1.0, "Temperature", "Below 1 plays safe, above 1 takes risks; 0 always picks the likeliest.",
+        1.0, "Temperature",
+        "Below 1 plays safe, above 1 takes risks; 0 always picks the likeliest.",
         ge=0, le=100, stops=(0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1, 1.2, 1.5, 2, 3))
     top_k: int | None = setting(
         0, "Top-k", "Keeps only this many of the likeliest tokens; 0 keeps all.",

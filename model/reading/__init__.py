@@ -64,6 +64,8 @@ def read(raw: bytes, options: ReadOptions) -> Reading:
     mode, column = options.mode, None
     if layout and wanted == WHOLE_LINES:
         column, mode = WHOLE_LINES, mode or "lines"
+    elif layout and not layout.body:
+        raise InputError("This table has a header but no rows. Choose another file.", "file")
     elif layout:
         column, mode = choose_column(layout, wanted, notes), mode or "lines"
         text = _join(read_column(text, layout, column, notes), mode, notes)

@@ -1,13 +1,17 @@
 """A file's bytes as text, with one kind of line end and one way to write each accent."""
 
+import re
 import unicodedata
 
 import chardet
 import filetype
 
 from model.errors import InputError
+from model.reading.wording import count
 
 MAX_BYTES = 20_000_000
+# A terminal's colour codes, NUL padding, DOS's end of file, and byte-order marks of joined files.
+INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\0\x1a\ufeff]")
 
 COPY = "Copy its text and paste it here, or save it as plain text (.txt)."
 EXPORT = "Save the sheet as CSV, or copy its cells and paste them here."
@@ -51,7 +55,9 @@ def decode(raw: bytes, extension: str, notes: list[str]) -> str:
         ) from error
     if not text.isascii() and not encoding.lower().startswith("utf"):
         notes.append(f"Read as {encoding}. If letters look wrong, save the file as UTF-8.")
-    text = text.replace("\ufeff", "")  # files that were joined have a byte-order mark each
+    text, removed = INVISIBLE.subn("", text.removeprefix("\ufeff"))
+    if removed:
+        notes.append(f"Removed {count(removed, 'invisible control code')}.")
     return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))
 
 

@@ -35,15 +35,18 @@ class Layout:
     body: list[Row]  # the first rows of data
 
     @property
+    def rows(self) -> list[Row]:
+        return [self.header, *self.body] if self.header else self.body
+
+    @property
     def width(self) -> int:
         return len(self.header) if self.header else _usual_width(self.body)
 
     @property
     def agreement(self) -> float:
         """The share of rows that have the usual number of cells."""
-        usual = _usual_width(self.body)
-        rows = [self.header, *self.body] if self.header else self.body
-        return sum(usual in (len(row), len(trimmed(row))) for row in rows) / len(rows)
+        usual = _usual_width(self.body or self.rows)
+        return sum(usual in (len(row), len(trimmed(row))) for row in self.rows) / len(self.rows)
 
     def values(self, place: int) -> list[str]:
         return _values(self.body, place)
@@ -100,10 +103,13 @@ def _lay_out(top: str, delimiter: str, wanted: str | None) -> Layout | None:
 def _header_place(rows: list[Row], width: int, wanted: str | None) -> int | None:
     """Of the first rows, the one with the most signs of being a header, if any has one."""
     best, most, data_above = None, 0, False
-    for place, row in enumerate(rows[: min(TITLE_ROWS, len(rows) - 1)]):
+    for place, row in enumerate(rows[: min(TITLE_ROWS, max(1, len(rows) - 1))]):
         if len(trimmed(row)) < min(2, width) and not (len(row) == width and _is_heading(row)):
             continue  # a title
-        below = [_values(rows[place + 1 :], column) for column in range(len(row))]
+        if row in rows[:place]:
+            continue  # tables that were joined repeat their header
+        others = [other for other in rows[place + 1 :] if other != row]
+        below = [_values(others, column) for column in range(len(row))]
         signs = sum(_signs(cell, values, wanted) for cell, values in zip(row, below, strict=True))
         # A title with a comma in it looks like data, so more proof may yet overrule it.
         if signs > max(most, data_above) and not (data_above and any(map(is_number, row))):
@@ -135,7 +141,7 @@ def _are_all_common(values: list[str]) -> bool:
 
 
 def _is_table(layout: Layout, top: str, expected: bool) -> bool:
-    rows = [layout.header, *layout.body] if layout.header else layout.body
+    rows = layout.rows
     if layout.width < 2:
         return False
     numbers = any(_is_numeric(layout.values(place)) for place in range(layout.width))

@@ -8,10 +8,8 @@ from model.reading.wording import count
 SAMPLE_LINES = 2_000
 CODE = {"py", "js", "ts", "c", "h", "cpp", "java", "go", "rs", "css", "html", "tex"}
 CLAUSE_END = re.compile(r"[.,;:!?…{}؟।]['\"”’»]?$")
-UNSPACED_CLAUSE = re.compile(
-    "[。，、！？]"
-)  # Chinese and Japanese have no spaces to count words by
-STRAY = " \t\u00a0\u2009\u202f\u200b\u3000\x1a"  # spaces of all widths, and DOS's end of file
+UNSPACED_CLAUSE = re.compile("[。，、！？]")  # Chinese and Japanese put no spaces between words
+STRAY = " \t\u00a0\u2009\u202f\u200b\u3000"  # spaces of all widths
 
 
 def guess_mode(text: str, extension: str) -> Mode:
@@ -46,9 +44,19 @@ def tidy_list(text: str, notes: list[str]) -> str:
 
 
 def tidy_prose(text: str, notes: list[str]) -> str:
-    """The text as it is, but that it begins with its first words and ends with one line break."""
+    """The text as it is, without what an editor or a web page adds unseen."""
+    if unbreakable := text.count("\u00a0"):
+        notes.append(f"Turned {count(unbreakable, 'no-break space')} into ordinary ones.")
+        text = text.replace("\u00a0", " ")
+    if "\n" not in text:
+        return text
+    lines = text.split("\n")
+    # A few lines that end in a space are the author's, as in Shakespeare. Most lines are padding.
+    if 2 * (padded := text.count(" \n")) > sum(map(bool, lines)):
+        notes.append(f"Removed the spaces at the end of {count(padded, 'line')}.")
+        text = "\n".join(line.rstrip(" ") for line in lines)
     first = len(text) - len(text.lstrip(STRAY + "\n"))
     tidy = text[text.rfind("\n", 0, first) + 1 :].rstrip(STRAY + "\n") + "\n"
-    if len(tidy) < len(text):
-        notes.append("Left out blank space at the start or the end.")
+    if tidy != text:
+        notes.append("Made the text begin at its first line and end with one line break.")
     return tidy

@@ -36,7 +36,7 @@ class Scored(CountConfig):
 
 @routes.get("/bigram")
 def bigram(text: TextRecord, query: Table) -> Answer:
-    """The count table of the whole text: `counts[i][j]` is how often `tokens[j]` follows `tokens[i]`."""
+    """The whole text's counts: `counts[i][j]` is how often `tokens[j]` follows `tokens[i]`."""
     config = CountConfig(smoothing=query.smoothing)
     return _ask(text, query, "table", config, query.top, query.search, query.separate)
 
