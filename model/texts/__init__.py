@@ -92,7 +92,7 @@ TEXTS: dict[str, BuiltIn] = {
         mode="lines",
         source=partial(names.first_names, "en"),
         group="Names",
-        prompt="emm",
+        prompt="isabell",
     ),
     "us-names": BuiltIn(
         name="US names",
@@ -106,7 +106,7 @@ TEXTS: dict[str, BuiltIn] = {
             size=228_145,
         ),
         group="Names",
-        prompt="emm",
+        prompt="isabell",
         tuned=PRESETS["list-quick"].values,
     ),
     "names-bg": _names_in("Bulgarian", "bg_BG", "мари", steps=150),

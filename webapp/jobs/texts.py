@@ -1,6 +1,5 @@
 """Jobs that read a file, make a built-in text, or turn a text into tokens."""
 
-import hashlib
 from typing import Any
 
 from model.config import CountConfig, TokenizerConfig
@@ -55,10 +54,11 @@ def preview(raw: bytes, options: ReadOptions) -> dict[str, Any]:
     }
 
 
-def first_prompt(data: Dataset) -> str:
-    """Something short from the text itself, for the page to start with."""
-    start = data.tokenizer.decode(data.train[:200].tolist()).strip().partition(BOUNDARY)[0]
-    return start[:12] if data.is_list else start[:24]
+def openings(data: Dataset) -> dict[str, str]:
+    """A line of the text itself and a prompt cut from it, for the page to start with."""
+    lines = data.tokenizer.decode(data.train[:GLIMPSE].tolist()).split(BOUNDARY)
+    line = max((line.strip() for line in lines[:8]), key=len)[:80]
+    return {"excerpt": line, "prompt": line[: 12 if data.is_list else 24]}
 
 
 def _glimpse(start: str, length: int, mode: Mode) -> list[str]:
@@ -71,7 +71,7 @@ def _glimpse(start: str, length: int, mode: Mode) -> list[str]:
 def _describe(corpus: Corpus) -> dict[str, Any]:
     content = corpus.text.encode()
     return {
-        "digest": hashlib.sha256(f"{corpus.mode} {corpus.task}\n".encode() + content).hexdigest(),
+        "digest": corpus.digest,
         "mode": corpus.mode,
         "task": corpus.task,
         "size": len(content),

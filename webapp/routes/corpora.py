@@ -54,10 +54,8 @@ def get_text(text: TextRecord) -> Answer:
     """A text's sizes, and the losses of guessing and of counting on it."""
     dataset = playground.library.dataset(me, text, TokenizerConfig())
     answer = _stored(text) | {"facts": dataset.facts, "baselines": dataset.baselines}
-    if text.id in TEXTS:
-        return answer | _built_in(text.id)
-    prompt = playground.pool.call(me.id, "texts:first_prompt", playground.library.supply(dataset))
-    return answer | {"prompt": prompt}
+    answer |= playground.pool.call(me.id, "texts:openings", playground.library.supply(dataset))
+    return answer | (_built_in(text.id) if text.id in TEXTS else {})
 
 
 @routes.patch("/<text>")

@@ -12,7 +12,7 @@ from model.presets import PRESETS
 from model.reading import MAX_BYTES
 from webapp.errors import Unavailable
 from webapp.paths import shipped
-from webapp.routes.kit import Answer, Routes, me, playground
+from webapp.routes.kit import Answer, Routes, me, playground, public
 
 routes = Routes("pages", __name__)
 
@@ -22,15 +22,17 @@ PLOTLY = importlib.metadata.distribution("plotly")
 @routes.get("/")
 def index() -> str:
     """The playground."""
-    static = shipped("static")
     return render_template(
         "index.html",
         plotly_version=PLOTLY.version,
-        styles=[path.relative_to(static).as_posix() for path in sorted(static.glob("css/*.css"))],
+        styles=_static("css/*.css"),
+        # Named up front, or the browser would find them one round trip at a time.
+        modules=_static("js/*.js", "js/p*/*.js", "js/views/count.js", "js/views/count/*.js"),
     )
 
 
 @routes.get("/healthz")
+@public
 def health() -> Answer:
     """200 once the server can train."""
     measured = playground.planner.measured
@@ -44,16 +46,19 @@ def health() -> Answer:
 @routes.get("/api/schema")
 def schema() -> Answer:
     """Every setting with its range and help, the presets, and the limits."""
+    limits = playground.planner.limits
     return {
         "settings": _settings(),
         "presets": PRESETS,
-        "limits": playground.planner.limits.model_dump() | {"text_bytes": MAX_BYTES},
+        "limits": limits.model_dump()
+        | {"text_bytes": min(MAX_BYTES, limits.upload_megabytes * 1_000_000)},
         "class_mode": playground.settings.class_mode,
         "me": me.model_dump(),
     }
 
 
 @routes.get("/plotly.min.js")
+@public
 def plotly() -> Response:
     """Plotly, from its Python package. The page puts the version in the URL, so it is cached."""
     response = Response(mimetype="text/javascript")
@@ -64,6 +69,12 @@ def plotly() -> Response:
     else:
         response.data = gzip.decompress(_plotly_gzipped())
     return response
+
+
+def _static(*patterns: str) -> list[str]:
+    folder = shipped("static")
+    paths = [path for pattern in patterns for path in sorted(folder.glob(pattern))]
+    return [path.relative_to(folder).as_posix() for path in paths]
 
 
 @functools.cache

@@ -1,0 +1,150 @@
+/** A run's loss against the lines to beat, and what that says. */
+
+import * as api from "../api.js";
+import { shown } from "../controls.js";
+import { fill, h } from "../dom.js";
+import { fixed, percent } from "../format.js";
+import { term } from "../glossary.js";
+import { color } from "../plots/colors.js";
+import { LineChart, thin } from "../plots/lines.js";
+import { saveMenu } from "../plots/save.js";
+import { settings } from "../schema.js";
+import { isVisitor } from "../session.js";
+import { computed } from "../signal.js";
+import { card, download } from "../ui.js";
+
+/** @typedef {import("../session.js").Run} Run */
+
+/**
+ * @param {typeof import("../session.js").gpt} session
+ * @param {import("../signal.js").When} when
+ */
+export function lossCard(session, when) {
+  const plot = new LineChart();
+  const [headline, verdict] = [h("p.headline"), h("p.verdict", { role: "status" })];
+  const csv = () => download(api.url("curves.csv", { runs: session.run.peek().id }));
+
+  when(() => {
+    const run = session.run.value;
+    plot.element.hidden = isVisitor(run) || Boolean(session.problem.value && !run);
+    if (run && !isVisitor(run))
+      plot.chart.value = chart(run, session.curve.value, session.previous.value);
+    fill(headline, run && standing(run));
+  });
+  const words = computed(() => opinion(session.run.value, session.problem.value));
+  when(() => {
+    verdict.dataset.kind = words.value.kind;
+    fill(verdict, words.value.text, " ", words.value.advice && h("b", words.value.advice));
+  });
+
+  const hint = [
+    "How surprised the model is by each next token, in ",
+    term("nats"),
+    ". Lower is better; the ",
+  ];
+  return card(
+    {
+      name: "loss",
+      title: term("loss", "Loss"),
+      hint: [hint, term("held-out"), " line is the one that counts."],
+      actions: saveMenu(plot, "loss", { "Numbers (CSV)": csv }),
+    },
+    plot.element,
+    headline,
+    verdict,
+  );
+}
+
+/**
+ * @param {Run} run
+ * @param {import("../session.js").Curve} curve
+ * @param {{run: Run, curve: import("../session.js").Curve} | null} previous
+ * @returns {import("../plots/lines.js").Chart}
+ */
+function chart(run, curve, previous) {
+  const { guessing, counted } = run.baselines;
+  const log = run.kind === "bigram"; // it learns nearly everything in its first steps
+  const heldOut = ({ scores }) => {
+    const kept = scores.filter(({ step }) => step || !log);
+    return { x: kept.map(({ step }) => step), y: kept.map(({ loss }) => loss) };
+  };
+  const lines = [
+    {
+      name: "training",
+      color: color("training"),
+      width: 1.5,
+      ...thin(curve.losses, run.config.steps, { log }),
+    },
+    { name: "held-out", color: color("held-out"), width: 2.5, markers: !log, ...heldOut(curve) },
+  ];
+  if (previous?.run.id !== run.id && previous?.run.baselines.counted === counted) {
+    const name = previous.run.sees_future ? "last run (sees the future)" : "last run";
+    lines.unshift({ name, color: color("faint"), ...heldOut(previous.curve) });
+  }
+  const all = lines.flatMap((line) => line.y);
+  const expected = log ? counted - 0.15 : run.facts.task ? counted / 3 : counted - 0.6;
+  const low = Math.max(0, Math.floor(4 * (Math.min(expected, guessing - 0.3, ...all) - 0.03)) / 4);
+  const high = Math.min(2 * guessing, Math.max(guessing + 0.15, counted + 0.1, ...all)) + 0.1;
+  return {
+    lines,
+    x: {
+      title: log ? "step (log scale)" : "step",
+      range: [log ? 1 : 0, run.config.steps * 1.01 + 0.1],
+      log,
+    },
+    y: { title: "loss (nats per token)", range: [low, high] },
+    levels: [
+      { name: `guessing ${fixed(guessing)}`, y: guessing, below: counted > guessing },
+      {
+        name: `counted bigram ${fixed(counted)}`,
+        y: counted,
+        below: counted <= guessing && counted > guessing - 0.2,
+      },
+    ],
+    marks: run.changes.slice(-6).map(({ step, settings: changed }) => ({
+      x: Math.max(step, log ? 1 : 0),
+      name: Object.entries(changed)
+        .map(
+          ([name, value]) =>
+            `${settings[run.kind][name].setting.title.toLowerCase()} ${shown(value)}`,
+        )
+        .join(", "),
+    })),
+    revision: run.id,
+    summary: `Loss by step. ${run.val_loss === null ? "No steps yet" : `Held-out ${fixed(run.val_loss)} at step ${run.step}`}; guessing gives ${fixed(guessing)} and counting ${fixed(counted)}.`,
+  };
+}
+
+/** @param {Run} run */
+function standing(run) {
+  if (run.val_loss === null) return null;
+  const lead = run.baselines.counted - run.val_loss;
+  const comparison =
+    Math.abs(lead) < 0.01
+      ? "Level with counting"
+      : `${lead > 0 ? "Beats" : "Behind"} counting by ${fixed(Math.abs(lead))} nats`;
+  return [
+    run.sees_future ? h("span.badge.bad", "sees the future") : h("b", comparison),
+    h("span", "held-out ", h("b", { "data-held-out": true }, fixed(run.val_loss, 3))),
+    run.config.tokenizer === "bpe" && h("span", `${fixed(run.val_loss_per_char, 3)} per character`),
+    run.accuracy !== null && h("span", h("b", percent(run.accuracy)), " of unseen problems right"),
+  ];
+}
+
+/**
+ * @param {Run | null} run
+ * @param {string | null} problem
+ * @returns {{kind: string, text: string, advice?: string}}
+ */
+function opinion(run, problem) {
+  if (!run) return { kind: problem ? "stopped" : "", text: problem ?? "" };
+  if (isVisitor(run))
+    return { kind: "", text: `“${run.name}” was trained elsewhere, so it has no curve here.` };
+  if (run.message) return { kind: "stopped", text: run.message };
+  if (run.verdict && (run.state !== "training" || run.verdict.kind !== "improving"))
+    return run.verdict;
+  return {
+    kind: "",
+    text: run.origin === "draft" ? "The weights are still random. Press Train." : "",
+  };
+}

@@ -1,0 +1,75 @@
+/** Reset, Train and Step, with the run's progress and its pace. */
+
+import { segmented } from "../controls.js";
+import { fill, h, icon } from "../dom.js";
+import { duration, number } from "../format.js";
+import { isActive, isVisitor, pace } from "../session.js";
+import { computed } from "../signal.js";
+import { iconButton } from "../ui.js";
+
+/**
+ * @param {typeof import("../session.js").gpt} session
+ * @param {import("../signal.js").When} when
+ */
+export function transport(session, when) {
+  const press = () => (isActive(session.run.peek()) ? session.pause() : session.train());
+  const main = h("button.primary", { onclick: press });
+  const reset = iconButton("reset", "Reset: back to untrained weights", () => session.reset());
+  const step = iconButton("step", "Step: take one step", () => session.step());
+  const bar = h("progress", { "aria-label": "Steps taken", value: 0 });
+  const [steps, status] = [h("span", { "data-steps": true }), h("span", { "data-status": true })];
+
+  const label = computed(() => verb(session.run.value));
+  when(() => fill(main, icon(label.value === "Pause" ? "pause" : "play"), label.value));
+  when(() => {
+    const run = session.run.value;
+    main.disabled = !run;
+    reset.disabled = !session.id.value;
+    step.disabled = !run || !(isActive(run) || run.state === "paused");
+    Object.assign(bar, { max: run?.config.steps ?? 1, value: run?.step ?? 0 });
+    fill(
+      steps,
+      run && !isVisitor(run) && `Step ${number(run.step)} of ${number(run.config.steps)}`,
+    );
+    fill(status, run && standing(run));
+  });
+
+  return h(
+    "div.transport",
+    h("div.buttons", reset, main, step),
+    bar,
+    h("p.standing", steps, status),
+    segmented({
+      key: "pace",
+      title: "Pace",
+      description: "A small run ends in seconds: spread it out to watch. The result is the same.",
+      options: [
+        [30, "30 s"],
+        [10, "10 s"],
+        [0, "Full speed"],
+      ],
+      get: () => pace.value,
+      set: (seconds) => session.setPace(seconds),
+    }),
+  );
+}
+
+/** @param {import("../session.js").Run | null} run */
+function verb(run) {
+  if (isActive(run)) return "Pause";
+  if (!run || run.origin === "draft") return "Train";
+  if (isVisitor(run)) return "Train a new one";
+  return { paused: "Resume", finished: "Train longer" }[run.state] ?? "Train again";
+}
+
+/** @param {import("../session.js").Run} run */
+function standing(run) {
+  if (run.origin === "draft") return "untrained";
+  if (isVisitor(run)) return run.origin;
+  if (run.held) return "held by the teacher";
+  if (run.state === "finished") return `done in ${duration(run.seconds)}`;
+  if (!isActive(run)) return run.state;
+  const left = `${duration(run.seconds_left ?? 0)} left`;
+  if (run.state === "queued" && run.people_training > 1) return `waiting, ${left}`;
+  return run.people_training > 1 ? `${left}, ${run.people_training} sharing` : left;
+}

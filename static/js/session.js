@@ -1,0 +1,274 @@
+/** The run that a tab shows: an untrained draft of the settings, until Train makes it real. */
+
+import * as api from "./api.js";
+import { notify } from "./notice.js";
+import { schema, settings, valuesOf } from "./schema.js";
+import { computed, effect, Signal } from "./signal.js";
+import * as state from "./state.js";
+import { freshText, text, textId } from "./text.js";
+
+/** @typedef {Record<string, any>} Run As `GET /api/runs/ID` gives it. */
+/** @typedef {{losses: number[], scores: {step: number, loss: number, accuracy: ?number}[]}} Curve */
+
+/** @type {Curve} */
+const NO_CURVE = { losses: [], scores: [] };
+
+export const preset = state.param("preset", null, Object.keys(schema.presets));
+export const pace = state.param("pace", 10, [30, 10, 0]);
+
+/** @type {(run: Run | null) => boolean} */
+export const isActive = (run) => ["queued", "training"].includes(run?.state);
+/** @type {(run: Run | null) => boolean} It came without a text, so it can only be looked at. */
+export const isVisitor = (run) => ["imported", "pretrained"].includes(run?.origin);
+
+class Session {
+  /** @type {Signal<Run | null>} The run that the URL names. */
+  stored = new Signal(null);
+  /** @type {Signal<Run | null>} What the settings would give, with its `estimate` and `notes`. */
+  draft = new Signal(null);
+  /** @type {Signal<Curve>} */
+  curve = new Signal(NO_CURVE);
+  /** @type {Signal<{run: Run, curve: Curve} | null>} The run that was shown before this one. */
+  previous = new Signal(null);
+  /** @type {Signal<string | null>} Why this text cannot be trained on. */
+  problem = new Signal(null);
+  /** @type {Signal<any>} The last `view` event of the stream. */
+  streamed = new Signal(null);
+
+  #planning = api.latest();
+  #accepted = null;
+  #starting = false;
+
+  /** @param {"gpt" | "bigram"} kind */
+  constructor(kind) {
+    this.kind = kind;
+    this.id = state.param(`run.${kind}`, null, (raw) => (/^[\w-]+$/.test(raw) ? raw : undefined));
+    /** What to show. It changes with every event: see `moment` for a steadier signal. */
+    this.run = computed(() => (this.id.value ? this.stored.value : this.draft.value));
+    this.live = computed(() => isActive(this.run.value) && this.run.value.id);
+    /** Which weights there are to look at: a run's id and a step. */
+    this.moment = computed(() => {
+      const run = this.run.value;
+      return run && { id: run.id, step: run.weights_step };
+    });
+    this.order = computed(() => ({
+      corpus: textId.value,
+      kind,
+      preset: kind === "gpt" ? preset.value : null,
+      config: { ...valuesOf(kind), ...valuesOf("tokens") },
+    }));
+    effect(() => this.id.value !== this.stored.peek()?.id && this.#forget());
+  }
+
+  /**
+   * Keep `run` and `curve` current while a view shows.
+   * @param {import("./signal.js").When} when
+   */
+  follow(when) {
+    when(() => {
+      const order = this.order.value;
+      if (!this.id.value && text.value) this.#planning((outdated) => this.#plan(order, outdated));
+    });
+    when(() => this.id.value && this.#load(this.id.value));
+    when(() => {
+      const id = this.live.value;
+      if (!id) return;
+      const after = () => this.curve.peek().losses.length;
+      return api.stream(() => api.url(`runs/${id}/events`, { after: after() }), {
+        progress: (event) => this.#absorb(event),
+        view: (view) => {
+          this.streamed.value = view;
+        },
+        end: () => this.#load(id),
+        lost: () => this.#load(id),
+      });
+    });
+  }
+
+  /** @param {string} name @returns {any} What a setting's control should show. */
+  setting(name) {
+    const config = this.run.value?.config;
+    return (isVisitor(this.run.value) ? null : settings[this.kind][name].value) ?? config?.[name];
+  }
+
+  /**
+   * Change settings: mid-run where they allow it, or else for a new run.
+   * @param {Record<string, unknown>} values
+   * @param {boolean} [settled] False while a slider is still being dragged.
+   */
+  async change(values, settled = true) {
+    const run = this.stored.peek();
+    const live = Object.keys(values).every((name) => settings[this.kind][name].setting.live);
+    if (!live || !(isActive(run) || run?.state === "paused")) return this.reset(this.#keys(values));
+    if (!settled) return;
+    await this.#act(api.patch(`runs/${run.id}`, { config: values }));
+    state.set(this.#keys(values));
+  }
+
+  /** @param {Record<string, unknown>} [changes] Other state to set at the same time. */
+  async reset(changes = {}) {
+    const run = this.stored.peek();
+    state.set({ ...changes, [this.id.key]: null });
+    if (isActive(run)) await api.post(`runs/${run.id}/pause`);
+  }
+
+  /** Start, resume, or give a finished run as many steps again. */
+  async train() {
+    const run = this.stored.peek();
+    if (run?.state === "paused") return this.#act(api.post(`runs/${run.id}/resume`));
+    if (run?.state !== "finished" || isVisitor(run)) return this.#start({});
+    const steps = Math.min(2 * run.step, settings[this.kind].steps.setting.maximum);
+    await this.#act(api.patch(`runs/${run.id}`, { config: { steps }, pace: pace.value }));
+    state.set(this.#keys({ steps }));
+  }
+
+  pause() {
+    return this.#act(api.post(`runs/${this.id.value}/pause`));
+  }
+
+  async step() {
+    if (!this.id.value) await this.#start({ paused: true });
+    if (this.id.value) await this.#act(api.post(`runs/${this.id.value}/step`));
+  }
+
+  /** @param {number} seconds */
+  async setPace(seconds) {
+    pace.value = seconds;
+    const run = this.stored.peek();
+    if (isActive(run) || run?.state === "paused") {
+      await this.#act(api.patch(`runs/${run.id}`, { pace: seconds }));
+    }
+  }
+
+  /** @param {object} options */
+  async #start(options) {
+    if (this.#starting) return;
+    this.#starting = true;
+    try {
+      const run = await api.post("runs", { ...this.order.peek(), pace: pace.value, ...options });
+      if (run.corpus !== textId.value) return;
+      this.#forget();
+      this.stored.value = run;
+      state.set({ [this.id.key]: run.id }, { replace: true });
+    } finally {
+      this.#starting = false;
+    }
+  }
+
+  /** @param {Promise<Run>} request */
+  async #act(request) {
+    const run = await request;
+    if (run.id !== this.id.value) return;
+    this.stored.value = run;
+    if (!isActive(run)) await this.#load(run.id); // no stream will bring its last steps
+  }
+
+  /** @param {string} id */
+  async #load(id) {
+    const before = this.stored.peek();
+    try {
+      const answer = await api.get(`runs/${id}/curve`);
+      if (id !== this.id.value || (before && before !== this.stored.peek())) return;
+      if (answer.run.kind !== this.kind) return state.ignore(this.id.key, "another kind of model");
+      this.#absorb(answer);
+      if (!before && !isVisitor(answer.run)) await this.#adopt(answer.run);
+    } catch (error) {
+      if (error.status !== 404) throw error;
+      if (id !== this.id.value || error.field === "corpus") return; // a run outlives its text
+      state.set({ [this.id.key]: null }, { replace: true });
+      notify("That run is not here, but its settings are. Press Train to make it again.");
+    }
+  }
+
+  /** @param {{run: Run, after: number} & Curve} event */
+  #absorb({ run, after, losses, scores }) {
+    if (run.id !== this.id.value) return;
+    const old = this.curve.peek();
+    this.stored.value = run;
+    this.curve.value = {
+      losses: old.losses.slice(0, after).concat(losses),
+      scores: old.scores.filter((score) => score.step < after).concat(scores),
+    };
+  }
+
+  /** @param {Run} run Put its text and settings in the URL, so that the next run starts there. */
+  async #adopt({ id, corpus, config }) {
+    const { tokenizer, bpe_vocab, ...own } = config;
+    const same = corpus === textId.value;
+    const order = { ...this.order.peek(), corpus, config: { tokenizer, bpe_vocab } };
+    const base = (await api.post("plan", same ? order : { ...order, preset: null })).config;
+    if (id !== this.id.value) return;
+    const differing = (values, defaults, group) =>
+      Object.entries(values).map(([k, v]) => [`${group}.${k}`, v === defaults(k) ? null : v]);
+    const changes = Object.fromEntries([
+      ...differing(own, (name) => base[name], this.kind),
+      ...differing(order.config, (name) => settings.tokens[name].setting.default, "tokens"),
+    ]);
+    state.set(
+      { ...(same ? {} : freshText(corpus)), ...changes, [this.id.key]: id },
+      { replace: true },
+    );
+  }
+
+  #forget() {
+    const [run, curve] = [this.stored.peek(), this.curve.peek()];
+    if (run && curve.losses.length > 1) this.previous.value = { run, curve };
+    this.stored.value = this.streamed.value = null;
+    this.curve.value = NO_CURVE;
+  }
+
+  /**
+   * @param {{corpus: string, preset: ?string, config: Record<string, unknown>}} order
+   * @param {() => boolean} outdated
+   */
+  async #plan(order, outdated) {
+    if (this.draft.peek()?.corpus !== order.corpus) this.draft.value = this.#accepted = null;
+    try {
+      const draft = await api.post("plan", order);
+      if (order.corpus !== textId.value) return;
+      [this.draft.value, this.problem.value, this.#accepted] = [draft, null, order];
+    } catch (error) {
+      if (error.status !== 400) throw error;
+      if (!outdated()) this.#refused(order, error);
+    }
+  }
+
+  /**
+   * Settings that cannot run never stay: a slider goes back, and a link loses the culprit.
+   * @param {{preset: ?string, config: Record<string, unknown>}} order
+   * @param {api.ApiError} error
+   */
+  #refused(order, { message, field }) {
+    const overrides = Object.keys(order.config).filter((name) => name in settings[this.kind]);
+    const good = this.#accepted;
+    if (["corpus", "bpe_vocab"].includes(field) || !(overrides.length || order.preset)) {
+      [this.draft.value, this.problem.value] = [null, message];
+    } else if (good && JSON.stringify(good) !== JSON.stringify(order)) {
+      const { tokenizer, bpe_vocab, ...own } = good.config;
+      const back = { ...state.without(`${this.kind}.`), ...this.#keys(own) };
+      state.set(this.kind === "gpt" ? { ...back, preset: good.preset } : back, { replace: true });
+      this.#accepted = null;
+      notify(message);
+    } else {
+      const culprit = overrides.includes(field) ? field : overrides[0];
+      state.ignore(culprit ? `${this.kind}.${culprit}` : "preset", message);
+    }
+  }
+
+  /** @param {Record<string, unknown>} values */
+  #keys(values) {
+    return Object.fromEntries(Object.entries(values).map(([k, v]) => [`${this.kind}.${k}`, v]));
+  }
+}
+
+export const gpt = new Session("gpt");
+export const bigram = new Session("bigram");
+
+/**
+ * Show a stored run in its tab. Its text and settings follow.
+ * @param {Run} run
+ * @param {string} [tab]
+ */
+export function openRun({ id, kind }, tab = kind === "gpt" ? "gpt" : "learn") {
+  state.set({ tab, [`run.${kind}`]: id });
+}

@@ -1,0 +1,53 @@
+/** The text that every tab is about, and the prompt that goes with it. */
+
+import * as api from "./api.js";
+import { settings } from "./schema.js";
+import { computed, effect, Signal } from "./signal.js";
+import * as state from "./state.js";
+
+export const textId = state.param("text", "names", (raw) =>
+  /^[\w-]+$/.test(raw) ? raw : undefined,
+);
+
+/** @type {Signal<any>} What `GET /api/corpora/ID` said of it; null while that is not known. */
+export const text = new Signal(null);
+
+/** What the user typed, or else something that suits the text. */
+export const prompt = computed(() => settings.sample.prompt.value ?? text.value?.prompt ?? "");
+
+/** What to call a token here. */
+export const unit = computed(() => {
+  if (settings.tokens.tokenizer.value === "bpe") return "token";
+  return text.value?.mode === "lines" && !text.value.task ? "letter" : "character";
+});
+
+/**
+ * @param {string} id
+ * @returns {Record<string, unknown>} What `state.set` takes to go to a text, with its defaults.
+ */
+export function freshText(id) {
+  const stale = ["run.", "preset", "gpt.", "bigram.", "sample.prompt", "count.", "learn."];
+  return { text: id, ...state.without(...stale, "attention.", "inside.", "compare.") };
+}
+
+/** @type {(name: string, value: unknown) => void} Other tokens need other models. */
+export function changeTokens(name, value) {
+  state.set({ [`tokens.${name}`]: value, ...state.without("run.", "count.cell", "learn.") });
+}
+
+/** @param {string} id */
+async function load(id) {
+  try {
+    const record = await api.get(`corpora/${id}`);
+    if (id === textId.value) text.value = record;
+  } catch (error) {
+    if (![404, 409].includes(error.status)) throw error;
+    if (id === textId.value) state.ignore("text", error.message);
+  }
+}
+
+effect(() => {
+  if (text.peek()?.id === textId.value || !api.online.value) return;
+  text.value = null;
+  load(textId.value);
+});

@@ -1,0 +1,4 @@
+/** The Compare tab. */
+
+/** @type {(root: HTMLElement, when: import("../signal.js").When) => void} */
+export function mount() {}

@@ -1,0 +1,101 @@
+/** The GPT's settings. */
+
+import { select, settingControl } from "../../controls.js";
+import { fill, h, icon } from "../../dom.js";
+import { compact, duration } from "../../format.js";
+import { term } from "../../glossary.js";
+import { tokenizerControls } from "../../parts/tokenizer.js";
+import { transport } from "../../parts/transport.js";
+import { schema, settings } from "../../schema.js";
+import { gpt, preset } from "../../session.js";
+import { computed } from "../../signal.js";
+import * as state from "../../state.js";
+
+/** @param {import("../../signal.js").When} when */
+export function sidebar(when) {
+  const control = (key) =>
+    settingControl(key, {
+      get: () => gpt.setting(key.name),
+      set: (value, settled) => gpt.change(fitted(key.name, value), settled),
+    });
+  const { main, ...others } = Object.groupBy(
+    Object.values(settings.gpt),
+    (key) => key.setting.group,
+  );
+  const groups = Object.entries(others).map(([name, keys]) => [h("h2", name), keys.map(control)]);
+
+  const presets = select({
+    key: preset.key,
+    title: "Preset",
+    description: "A set of settings to start from. Choosing one undoes your own changes.",
+    options: [
+      [null, "Suits this text"],
+      ...Object.entries(schema.presets).map(([id, { label }]) => [id, label]),
+    ],
+    get: () => preset.value,
+    set: (id) => gpt.reset({ ...state.without("gpt."), preset: id }),
+  });
+
+  const [cost, notes] = [h("p.cost"), h("div.notes")];
+  const takeHome = async () => (await import("../export.js")).takeHome(gpt.run.peek());
+  const home = h("button", { onclick: takeHome }, icon("save"), "Take it home");
+  const about = computed(() => {
+    const { weights, estimate, notes = [], origin, weights_step } = gpt.run.value ?? {};
+    return { weights, estimate, notes, saved: origin === "imported" || weights_step > 0 };
+  });
+  when(() => {
+    const { weights, estimate, saved } = about.value;
+    fill(
+      cost,
+      weights && [h("b", compact(weights)), " ", term("weights")],
+      estimate && `, about ${duration(estimate)} at full speed`,
+    );
+    fill(
+      notes,
+      [schema.presets[preset.value]?.help, ...about.value.notes].map(
+        (note) => note && h("p.hint", note),
+      ),
+    );
+    home.hidden = !saved;
+  });
+
+  const more = h(
+    "details.more",
+    h("summary", "More"),
+    groups,
+    h("h2", "Tokens"),
+    tokenizerControls(),
+  );
+  return h(
+    "div.side",
+    transport(gpt, when),
+    presets,
+    main.map(control),
+    more,
+    h("div.foot", cost, notes),
+    home,
+  );
+}
+
+/**
+ * A change, with whatever else must move for each head to get a whole (and, for rotary positions,
+ * even) share of the width.
+ * @param {string} name
+ * @param {unknown} value
+ */
+function fitted(name, value) {
+  const names = ["n_embd", "n_head", "positions"];
+  const config = {
+    ...Object.fromEntries(names.map((key) => [key, gpt.setting(key)])),
+    [name]: value,
+  };
+  const fits = ({ n_embd, n_head, positions }) =>
+    n_embd % (n_head * (positions === "rotary" ? 2 : 1)) === 0;
+  if (!names.includes(name) || fits(config)) return { [name]: value };
+  const other = name === "n_head" ? "n_embd" : "n_head";
+  const distance = (stop) => Math.abs(Math.log(stop / config[other]));
+  const [nearest] = settings.gpt[other].setting.stops
+    .filter((stop) => fits({ ...config, [other]: stop }))
+    .sort((a, b) => distance(a) - distance(b));
+  return { [name]: value, [other]: nearest };
+}
