@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.class_harness import ClassServer
 from tests.harness import Server
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -31,3 +32,18 @@ def server(tmp_path_factory):
 @pytest.fixture
 def api(server):
     return server.client
+
+
+@pytest.fixture(scope="session")
+def class_server(tmp_path_factory):
+    with ClassServer(tmp_path_factory.mktemp("class") / "data", "--workers", "2") as running:
+        yield running
+        assert "Traceback" not in running.log, running.log
+
+
+@pytest.fixture
+def school(class_server):
+    """The shared server in class mode, with nobody but its teacher."""
+    class_server.reset()
+    yield class_server
+    class_server.reset()

@@ -8,6 +8,7 @@ import pydantic_core
 from flask import Flask
 from flask.json.provider import DefaultJSONProvider
 from flask_compress import Compress
+from werkzeug.middleware.proxy_fix import ProxyFix
 
 from webapp import routes
 from webapp.paths import shipped
@@ -29,6 +30,8 @@ def create_app(playground: Playground) -> Flask:
     app.config.update(
         COMPRESS_ALGORITHM="gzip", COMPRESS_LEVEL=1, COMPRESS_MIN_SIZE=4000, COMPRESS_STREAMS=False
     )
+    if playground.settings.behind_proxy:
+        app.wsgi_app = ProxyFix(app.wsgi_app, x_prefix=1)  # type: ignore[method-assign]
     Compress(app)
     guard.install(app)
     for module in pkgutil.iter_modules(routes.__path__, f"{routes.__name__}."):

@@ -3,6 +3,10 @@
 from model.errors import InputError
 
 
+class WrongCode(InputError):
+    status = 403
+
+
 class NotFound(InputError):
     status = 404
 
@@ -15,6 +19,10 @@ class Conflict(InputError):
 
 class TooLarge(InputError):
     status = 413
+
+
+class TooMany(InputError):
+    status = 429
 
 
 class Unavailable(InputError):

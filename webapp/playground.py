@@ -1,16 +1,20 @@
 """The server's parts, put together."""
 
 from webapp import machine
+from webapp.classroom.allowance import Allowance
+from webapp.classroom.room import Classroom, Rules
 from webapp.scheduler.coach import Coach
 from webapp.scheduler.fetcher import Fetcher
+from webapp.scheduler.files import Files
 from webapp.scheduler.library import Library
 from webapp.scheduler.planner import Planner
 from webapp.scheduler.pool import Pool
 from webapp.scheduler.runs import Runs
 from webapp.scheduler.viewer import Viewer
 from webapp.scheduler.workers import Worker
-from webapp.settings import CLASS_LIMITS, Limits, ServerSettings
+from webapp.settings import Limits, ServerSettings
 from webapp.store import Store
+from webapp.store.records import Person
 
 
 class Playground:
@@ -23,11 +27,19 @@ class Playground:
         self.pool = Pool(workers, machine.cores())
         self.library = Library(self.store, self.pool)
         self.fetcher = Fetcher()
-        limits = CLASS_LIMITS if shared else Limits()
-        self.planner = Planner(self.library, self.pool, limits, settings.device, shared)
+        rules = Rules.stored(self.store) if shared else Rules(limits=Limits())
+        self.pool.hold(rules.held)  # before the runs that were training go on
+        self.planner = Planner(self.library, self.pool, rules.limits, settings.device, shared)
         self.viewer = Viewer(self.pool, self.library, self.planner)
         self.coach = Coach(self.pool, self.planner, self.viewer)
         self.runs = Runs(self.store, self.planner, self.coach)
+        self.files = Files(self.runs)
+        self.classroom = Classroom(settings, self.runs) if shared else None
+        self._allowances: dict[str, Allowance] = {}
+
+    def allowance(self, person: Person) -> Allowance:
+        known = self._allowances.get(person.id)
+        return known or self._allowances.setdefault(person.id, Allowance())
 
     def close(self) -> None:
         """End the streams, save every run and stop the workers. Runs go on at the next start."""

@@ -9,18 +9,21 @@ import threading
 import time
 import webbrowser
 from typing import Any
+from urllib.parse import quote
 
 from model.errors import InputError
 from webapp.settings import ServerSettings
 
-THREADS = 400  # each open event stream holds one
+THREADS = 2000  # each open event stream holds one; gunicorn starts them as they are needed
+WAITRESS_THREADS = 400  # it starts them all at once
 
 
 def serve(settings: ServerSettings) -> None:
     from webapp.store.folder import lock_folder
 
+    # Refuse here, where the message is not a traceback. It also waits for a server that is ending.
+    lock_folder(settings.data_dir).release()
     listener = _listen(settings)
-    lock_folder(settings.data_dir).release()  # refuse here, where the message is not a traceback
     settings = settings.model_copy(update={"port": listener.getsockname()[1]})
     (_serve_with_waitress if sys.platform == "win32" else _serve_with_gunicorn)(settings, listener)
 
@@ -32,8 +35,9 @@ def _listen(settings: ServerSettings) -> socket.socket:
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise InputError(
-                f"Port {settings.port} is in use. If that is the playground, it is already running. "
-                f"If not, choose another: --port {settings.port + 1}, or make run PORT={settings.port + 1}"
+                f"Port {settings.port} is in use. If that is the playground, it is already "
+                f"running. If not, choose another: --port {settings.port + 1}, or make run "
+                f"PORT={settings.port + 1}"
             ) from None
         raise InputError(
             f"Cannot listen on {settings.host}:{settings.port}: {error.strerror}"
@@ -52,20 +56,32 @@ def _start(settings: ServerSettings) -> tuple[Any, Any]:
         settings.host, settings.host
     )
     url = f"http://{f'[{host}]' if ':' in host else host}:{settings.port}/"
-    print(f"LM Playground is at {url}  (Ctrl-C stops it)", flush=True)
+    lines = [f"LM Playground is at {url}  (Ctrl-C stops it)"]
+    if room := playground.classroom:
+        url += f"teacher#key={quote(room.roster.teacher_key, safe='')}"
+        lines += [f"Teacher's link (keep it private): {url}", f"Join code: {room.roster.join_code}"]
+    print("\n".join(lines), flush=True)
     if not settings.no_browser:
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
     return playground, app
 
 
 def _serve_with_gunicorn(settings: ServerSettings, listener: socket.socket) -> None:
+    import resource
+
     from gunicorn.app.base import BaseApplication
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)  # often 1024, or 256 on macOS
+    wanted = 5 * THREADS if hard == resource.RLIM_INFINITY else min(5 * THREADS, hard)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
 
     class Server(BaseApplication):
         def load_config(self) -> None:
             options = {
                 "bind": f"fd://{listener.detach()}",
-                "worker_class": "gthread",
+                "worker_class": "webapp.gunicorn_worker.PatientWorker",
+                "sendfile": False,  # it would wait for ever on a client that stops reading
+                "forwarded_allow_ips": "",  # --behind-proxy decides that
                 "threads": THREADS,
                 "worker_connections": 4 * THREADS,
                 "keepalive": 30,
@@ -106,7 +122,12 @@ def _serve_with_waitress(settings: ServerSettings, listener: socket.socket) -> N
     playground, app = _start(settings)
     try:
         waitress.serve(
-            app, sockets=[listener], threads=THREADS, connection_limit=THREADS, _quiet=True
+            app,
+            sockets=[listener],
+            threads=WAITRESS_THREADS,
+            connection_limit=WAITRESS_THREADS,
+            clear_untrusted_proxy_headers=False,  # --behind-proxy decides that
+            _quiet=True,
         )
     finally:
         playground.close()

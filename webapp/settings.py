@@ -39,13 +39,32 @@ class ServerSettings(BaseSettings):
         serialization_alias="class",
         description="Serve a class: students join with a code, each into a private workspace.",
     )
+    join_code: str | None = Field(
+        None,
+        max_length=100,
+        pattern=r"\w",
+        description="The code that students join with. By default, a random one that is kept.",
+    )
+    teacher_key: str | None = Field(
+        None,
+        max_length=100,
+        pattern=r"^\S(.*\S)?$",
+        description="The secret in the teacher's link. By default, a random one that is kept.",
+    )
+    behind_proxy: bool = Field(
+        False,
+        description="Trust one proxy's X-Forwarded-For, -Proto and -Prefix. It means class mode.",
+    )
+    cluster: str | None = Field(
+        None, description="A Dask scheduler's address. Jobs run on its workers instead of here."
+    )
     device: str = Field(
         "cpu", pattern=r"^(cpu|mps|cuda(:\d+)?)$", description="Where GPTs train: cpu, cuda or mps."
     )
 
     @property
     def class_mode(self) -> bool:
-        return self.classroom or not is_loopback(self.host)
+        return self.classroom or self.behind_proxy or not is_loopback(self.host)
 
 
 def is_loopback(host: str) -> bool:
@@ -69,6 +88,16 @@ class Limits(Settings):
     checkpoint_megabytes: int = setting(
         64, "Checkpoints", "Megabytes of checkpoints that one run keeps for rewinding.", ge=0
     )
+    upload_megabytes: int = setting(1000, "Upload", "Megabytes in one text or model file.", ge=1)
+    request_rate: int = setting(
+        60, "Request rate", "Requests a second in a class, averaged over ten seconds.", ge=5
+    )
+    open_requests: int = setting(
+        48, "Open requests", "Requests that wait for their answers at once, in a class.", ge=6
+    )
+    streams: int = setting(
+        100, "Streams", "Live streams, one per visible tab. Past it, the oldest ends.", ge=1
+    )
 
 
 CLASS_LIMITS = Limits(
@@ -79,4 +108,6 @@ CLASS_LIMITS = Limits(
     active_runs=8,
     disk_megabytes=300,
     checkpoint_megabytes=8,
+    upload_megabytes=5,
+    streams=10,
 )

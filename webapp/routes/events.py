@@ -1,12 +1,14 @@
 """A run's Server-Sent Events."""
 
-from collections.abc import Iterator
+import threading
+from collections.abc import Generator, Iterator
+from contextlib import closing
 
 from flask import Response, current_app, request, stream_with_context
 from pydantic import Field
 
 from model.setting import Settings
-from webapp.routes.kit import Routes, playground
+from webapp.routes.kit import Routes, me, playground
 from webapp.routes.summary import describe
 from webapp.scheduler.run import Run
 
@@ -26,12 +28,26 @@ class Resume(Settings):
 def events(run: Run, query: Resume) -> Response:
     """A stream of `progress` (the run, and its curve since step `after`), `view` and `end`."""
     after = max(0, request.headers.get("Last-Event-ID", query.after, type=int))
-    response = Response(stream_with_context(_stream(run, after)), mimetype="text/event-stream")
+    response = Response(stream_with_context(_counted(run, after)), mimetype="text/event-stream")
     response.headers["X-Accel-Buffering"] = "no"  # or nginx holds events back
     return response
 
 
-def _stream(run: Run, after: int) -> Iterator[str]:
+def _counted(run: Run, after: int) -> Iterator[str]:
+    """The stream, for as long as it is one of its reader's newest."""
+    ousted = threading.Event()
+    with (
+        playground.allowance(me).stream(playground.planner.limits, ousted.set),
+        closing(_stream(run, after)) as stream,
+    ):
+        for text in stream:
+            yield text
+            if ousted.is_set():
+                yield "retry: 5000\n\n"
+                return
+
+
+def _stream(run: Run, after: int) -> Generator[str, None, None]:
     """Each round sends how things stand now, so a slow client gets fewer events, not a backlog."""
     version, view = -1, None
     with run.changed:

@@ -1,13 +1,19 @@
-"""What every request passes through: who is asking, from where, and how errors are answered."""
+"""What every request passes through: who is asking, from where, and how errors are answered.
 
+In a class, a route needs a session unless it is marked `public`, and the teacher's session if it
+is under /api/teacher. So a new route is closed until someone opens it.
+"""
+
+from contextlib import ExitStack
 from urllib.parse import urlsplit
 
-from flask import Flask, Response, g, jsonify, request
+from flask import Flask, Response, current_app, g, jsonify, render_template, request
 from pydantic import ValidationError
-from werkzeug.exceptions import Forbidden, HTTPException
+from werkzeug.exceptions import Forbidden, HTTPException, Unauthorized
 
 from model.errors import InputError
-from webapp.routes.kit import playground
+from webapp.errors import TooMany
+from webapp.routes.kit import COOKIE, TEACHERS, playground
 from webapp.settings import is_loopback
 from webapp.store.records import Person
 
@@ -21,31 +27,56 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
 }
+PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Real-IP")
 
 
 def install(app: Flask) -> None:
     app.before_request(_refuse_other_sites)
     app.before_request(_identify)
     app.after_request(_add_headers)
+    app.teardown_request(_finish)
     for kind in (InputError, ValidationError, HTTPException):
         app.register_error_handler(kind, _answer_error)
 
 
 def _refuse_other_sites() -> None:
     """Any web page can send requests to localhost, or point its own name at it."""
-    if not playground.settings.class_mode and not is_loopback(
-        urlsplit(f"//{request.host}").hostname or ""
+    if not playground.classroom and (
+        not is_loopback(urlsplit(f"//{request.host}").hostname or "")
+        or any(header in request.headers for header in PROXY_HEADERS)
     ):
         raise Forbidden("Without --class, the playground answers only at localhost.")
-    if request.method not in ("GET", "HEAD") and request.origin is not None:
-        if request.origin.partition("://")[2] != request.host:
-            raise Forbidden("This request came from another site.")
+    writes = request.method not in ("GET", "HEAD")
+    if writes and request.origin is not None and request.origin.partition("://")[2] != request.host:
+        raise Forbidden(
+            "This request came from another site, or through a proxy that changes the Host header."
+        )
 
 
-def _identify() -> None:
-    if playground.settings.class_mode:
-        raise Forbidden("Join the class first.")
-    g.person = ONLY_PERSON
+def _identify() -> str | None:
+    g.held = ExitStack()  # what the request holds until it is answered
+    if not (room := playground.classroom):
+        g.person = ONLY_PERSON
+        return None
+    g.person = room.roster.identify(request.cookies.get(COOKIE, ""))
+    view = current_app.view_functions.get(request.endpoint or "")
+    if view is None or request.endpoint == "static" or getattr(view, "public", False):
+        return None
+    if g.person is None:
+        if request.endpoint == "pages.index":  # at the same address, so that a link's # survives
+            return render_template("join.html")
+        raise Unauthorized("Join the class first.")
+    if request.path.startswith(TEACHERS) and not g.person.teacher:
+        raise Forbidden("Only the teacher can do this.")
+    g.held.enter_context(playground.allowance(g.person).request(room.rules.limits))
+    return None
+
+
+def _finish(_: BaseException | None) -> None:
+    g.pop("held", ExitStack()).close()
+    room, person = playground.classroom, g.get("person")
+    if room and person and request.method != "GET" and not room.roster.has(person):
+        room.remove(person.id)  # they were removed meanwhile, and this may have stored something
 
 
 def _add_headers(response: Response) -> Response:
@@ -66,4 +97,6 @@ def _answer_error(error: Exception) -> Response:
         error={key: value for key, value in vars(error).items() if value is not None}
     )
     response.status_code = getattr(error, "status", 400)
+    if isinstance(error, TooMany):
+        response.headers["Retry-After"] = "1"
     return response

@@ -2,20 +2,25 @@
 
 import functools
 from collections.abc import Callable
-from typing import Annotated, Any, cast, get_type_hints
+from typing import Annotated, Any, TypeVar, cast, get_type_hints
 
 from flask import Blueprint, current_app, g, request
 from pydantic import BaseModel, StringConstraints
 from werkzeug.exceptions import Forbidden
 from werkzeug.local import LocalProxy
 
-from webapp.errors import TooLarge
+from model.errors import InputError
+from webapp.classroom.room import Classroom
+from webapp.errors import NotFound, TooLarge
 from webapp.playground import Playground
 from webapp.store.records import Person
 
 JSON_BYTES = 100_000
+COOKIE = "lm_playground"
+TEACHERS = "/api/teacher"  # only the teacher reaches a path that begins so
 
 Answer = dict[str, Any]
+View = TypeVar("View", bound=Callable[..., Any])
 Name = Annotated[
     str,
     StringConstraints(strip_whitespace=True, min_length=1, max_length=120, pattern=r"^[^\p{Cc}]+$"),
@@ -23,6 +28,22 @@ Name = Annotated[
 
 playground = cast(Playground, LocalProxy(lambda: current_app.extensions["playground"]))
 me = cast(Person, LocalProxy(lambda: g.person))
+
+
+@LocalProxy
+def _classroom() -> Classroom:
+    if playground.classroom is None:
+        raise NotFound("There is no class here. Start the playground with --class to teach one.")
+    return playground.classroom
+
+
+classroom = cast(Classroom, _classroom)
+
+
+def public(view: View) -> View:
+    """Open a route to people who have not joined the class. Put it below the route's line."""
+    vars(view)["public"] = True
+    return view
 
 
 class Routes(Blueprint):
@@ -61,13 +82,18 @@ def _parsing(view: Callable[..., Any]) -> Callable[..., Any]:
 
 def read_body(limit: int, advice: str = "") -> bytes:
     """The request's bytes. Flask would cut a chunked body at its limit without a word."""
+    if limit > JSON_BYTES:
+        limit = min(limit, playground.planner.limits.upload_megabytes * 1_000_000)
+        g.held.enter_context(playground.allowance(me).uploading)
     request.max_content_length = limit + 1
     if (request.content_length or 0) > limit or len(body := request.get_data()) > limit:
         raise TooLarge(f"That is over the limit of {limit / 1e6:.3g} MB. {advice}".strip())
+    if len(body) < (request.content_length or 0):
+        raise InputError("The upload broke off, so nothing was kept. Send it again.")
     return body
 
 
 def require_owner(owner: str) -> None:
-    """A teacher may look at anyone's work, and everyone at shared texts; only the owner changes it."""
+    """A teacher may look at anyone's work, and all at shared texts. Only the owner changes it."""
     if owner != me.id:
         raise Forbidden("Only its owner can change this.")

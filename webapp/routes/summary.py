@@ -9,7 +9,7 @@ from webapp.store.records import RunRecord
 
 def summarise(record: RunRecord) -> Answer:
     recipe, dataset, loss = record.recipe, record.dataset, record.val_loss
-    hidden = {"owner", "dataset", "recipe", "head", "checkpoints", "state_size"}
+    hidden = {"owner", "dataset", "recipe", "head", "checkpoints", "state_size", "reserved"}
     return record.model_dump(exclude=hidden) | {
         "kind": recipe.kind,
         "config": recipe.latest,

@@ -89,16 +89,16 @@ class Planner:
         if not isinstance(config, TrainConfig):
             if facts.vocab_size > BIGRAM_VOCABULARY:
                 raise InputError(
-                    f"A neural bigram has a weight for every pair: {facts.vocab_size**2:,} for these "
-                    f"{facts.vocab_size:,} tokens. The limit is {BIGRAM_VOCABULARY:,} tokens. Use "
-                    "fewer, or a GPT, which needs no such table.",
+                    f"A neural bigram has a weight for every pair: {facts.vocab_size**2:,} for "
+                    f"these {facts.vocab_size:,} tokens. The limit is {BIGRAM_VOCABULARY:,} "
+                    "tokens. Use fewer, or a GPT, which needs no such table.",
                     "bpe_vocab" if config.tokenizer == "bpe" else "corpus",
                 )
             return
         if (weights := count_weights(config, facts)) > limits.weights:
             raise InputError(
-                f"That model is too large for this machine: {weights:,} weights, where the limit is "
-                f"{limits.weights:,}. Lower the width or the layers.",
+                f"That model is too large for this machine: {weights:,} weights, where the limit "
+                f"is {limits.weights:,}. Lower the width or the layers.",
                 "n_embd",
             )
         shape = config.for_vocabulary(facts.vocab_size, facts.boundary)
@@ -146,17 +146,12 @@ class Planner:
         if (used := store.usage(person.id)) + needed <= limit * 1e6:
             return
         sizes = [(t.size, f"the text “{t.name}”") for t in store.texts(person.id)]
-        sizes += [
-            (r.state_size * len(r.kept_steps), f"the run “{r.name}”") for r in store.runs(person.id)
-        ]
+        sizes += [(r.size, f"the run “{r.name}”") for r in store.runs(person.id)]
         largest = ", ".join(f"{what} ({n / 1e6:.1f} MB)" for n, what in sorted(sizes)[:-4:-1])
+        advice = f"Delete something first. The largest: {largest}."
         raise Conflict(
-            f"This needs {needed / 1e6:.1f} MB, and you have used {used / 1e6:.1f} of your {limit} MB. "
-            + (
-                f"Delete something first. The largest: {largest}."
-                if sizes
-                else "Try something smaller."
-            )
+            f"This needs {needed / 1e6:.1f} MB, and you have used {used / 1e6:.1f} of your "
+            f"{limit} MB. {advice if sizes else 'Try something smaller.'}"
         )
 
 

@@ -2,10 +2,11 @@
 
 import threading
 from collections import defaultdict, deque
+from contextlib import ExitStack
 from typing import Any
 from weakref import WeakValueDictionary
 
-from model.run import State
+from model.run import Recipe, State
 from webapp.errors import Conflict, NotFound
 from webapp.scheduler.coach import Coach
 from webapp.scheduler.planner import Order, Plan, Planner, count_weights
@@ -44,9 +45,25 @@ class Runs:
 
     def start(self, person: Person, plan: Plan, name: str | None = None, **fields: Any) -> Run:
         """Begin a planned run. `fields` are its record's: pace, sweep, or a paused state."""
-        kind = "GPT" if plan.recipe.kind == "gpt" else "Bigram"
-        name = name or f"{kind} {self.store.next_run_number(person.id)}"
+        name = name or self.next_name(person, plan.recipe)
         return self.add(person, _record(person, plan, name=name, **fields), Curve())
+
+    def start_together(self, person: Person, plans: list[tuple[Plan, dict[str, Any]]]) -> list[Run]:
+        """Begin all of these plans, each with its record's fields, or none of them."""
+        needed = sum(self._disk_needed(_record(person, plan, name="")) for plan, _ in plans)
+        started: list[Run] = []
+        with self._lock, ExitStack() as undo:
+            self.check_room_to_train(person.id, len(plans))
+            self.planner.check_room(person, needed)
+            for plan, fields in plans:
+                started.append(self.start(person, plan, **fields))
+                undo.callback(self.delete, started[-1])
+            undo.pop_all()
+        return started
+
+    def next_name(self, person: Person, recipe: Recipe) -> str:
+        kind = "GPT" if recipe.kind == "gpt" else "Bigram"
+        return f"{kind} {self.store.next_run_number(person.id)}"
 
     def draft(self, person: Person, plan: Plan) -> Run:
         """A plan's untrained model, which can be looked at like any run's."""
@@ -65,7 +82,8 @@ class Runs:
         with self._lock:
             if record.active:
                 self.check_room_to_train(person.id, 1)
-            self.planner.check_room(person, self._disk_needed(record))
+            record.reserved = self._disk_needed(record)
+            self.planner.check_room(person, record.reserved)
             run.save()
             self._open[record.id] = run
             if record.active:
@@ -106,7 +124,7 @@ class Runs:
     def change(
         self, run: Run, name: str | None, pace: float | None, config: dict[str, Any]
     ) -> None:
-        """Rename a run, or change its pace or its live settings. More steps restart a finished one."""
+        """Rename a run, or change its pace or live settings. More steps restart a finished one."""
         with run.changed:
             record = run.record
             if config:
@@ -132,13 +150,20 @@ class Runs:
             self.coach.stop(run)
         run.erase()
 
+    def delete_all(self, owner: str) -> None:
+        with self._lock:
+            self._drafts.pop(owner, None)
+            for record in self.store.runs(owner):
+                if run := self._find(record.id):
+                    self.delete(run)
+
     def check_room_to_train(self, owner: str, more: int) -> None:
         limit = self.planner.limits.active_runs
         training = sum(run.record.owner == owner for run in list(self.coach.active))
         if training + more > limit:
             raise Conflict(
-                f"You have {training} runs training, and {limit} may train at once. "
-                "Pause some, or wait for them to finish."
+                f"That would make {training + more} runs training, and {limit} may train at once. "
+                + ("Pause some, or wait for them to finish." if training else "Start fewer.")
             )
 
     def wake_streams(self) -> None:

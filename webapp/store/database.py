@@ -9,6 +9,7 @@ from model.errors import InputError
 from webapp.errors import DiskFull
 
 # One script per format version. A released script never changes: add another.
+# What is about a person has a column `owner`, by which it is erased with them.
 MIGRATIONS = [
     """
     CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -21,6 +22,10 @@ MIGRATIONS = [
         id TEXT PRIMARY KEY, owner TEXT NOT NULL, dataset TEXT NOT NULL, size INTEGER NOT NULL,
         active INTEGER NOT NULL, record TEXT NOT NULL, curve TEXT NOT NULL);
     CREATE INDEX runs_by_owner ON runs (owner);
+    CREATE TABLE run_numbers (owner TEXT PRIMARY KEY, latest INTEGER NOT NULL);
+    CREATE TABLE students (owner TEXT PRIMARY KEY, name TEXT NOT NULL);
+    CREATE TABLE sessions (digest TEXT PRIMARY KEY, owner TEXT NOT NULL);
+    CREATE TABLE return_codes (owner TEXT PRIMARY KEY, digest TEXT NOT NULL, expires REAL NOT NULL);
     """
 ]
 DISK_FULL = (
@@ -65,6 +70,15 @@ class Database:
             f"ON CONFLICT DO UPDATE SET {updates}",
             *row.values(),
         )
+
+    def erase(self, owner: str) -> None:
+        """Delete a person's rows from every table, and the copies in the write-ahead log."""
+        for (table,) in self.run(
+            "SELECT tables.name FROM sqlite_schema AS tables, pragma_table_info(tables.name) AS c "
+            "WHERE tables.type = 'table' AND c.name = 'owner'"
+        ):
+            self.run(f"DELETE FROM {table} WHERE owner = ?", owner)
+        self.run("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
         with self._lock:

@@ -13,7 +13,7 @@ from pathlib import Path
 import filelock
 
 from model.errors import InputError
-from model.run import State
+from model.run import Score, State
 from webapp.errors import DiskFull
 from webapp.store.database import DISK_FULL, Database
 from webapp.store.records import Curve, DatasetRecord, RunRecord, TextRecord, new_id
@@ -40,10 +40,27 @@ class Store:
         self._claim = lock_folder(folder)
         self._tidying = threading.RLock()  # so that a file is not swept between write and row
         self.db = Database(folder / "playground.sqlite")
+        if self.db.run("SELECT 1 FROM texts"):  # with a lost database, the files are all there is
+            self._drop_strays()
 
     def close(self) -> None:
         self.db.close()
         self._claim.release()
+
+    def meta(self, key: str) -> str | None:
+        rows = self.db.run("SELECT value FROM meta WHERE key = ?", key)
+        return rows[0][0] if rows else None
+
+    def set_meta(self, key: str, value: str) -> None:
+        self.db.put("meta", key=key, value=value)
+
+    def erase(self, owner: str) -> None:
+        """Delete all that is stored about a person."""
+        for run in self.runs(owner):
+            self.delete_run(run)
+        for text in self.texts(owner):
+            self.delete_text(text)
+        self.db.erase(owner)
 
     def usage(self, owner: str) -> int:
         """Bytes of a person's texts and runs, and of the datasets that their runs keep."""
@@ -112,7 +129,7 @@ class Store:
             id=record.id,
             owner=record.owner,
             dataset=record.dataset.key,
-            size=record.state_size * len(record.kept_steps) + len(saved),
+            size=record.size + len(saved),
             active=record.active,
             record=record.model_dump_json(),
             curve=saved,
@@ -130,11 +147,35 @@ class Store:
         rows = self.db.run("SELECT record FROM runs WHERE owner = ? ORDER BY rowid", owner)
         return [RunRecord.model_validate_json(record) for (record,) in rows]
 
+    def runs_on(self, digest: str) -> list[RunRecord]:
+        """Everyone's runs on one text that are not training."""
+        rows = self.db.run(
+            "SELECT record FROM runs WHERE NOT active "
+            "AND dataset IN (SELECT key FROM datasets WHERE digest = ?)",
+            digest,
+        )
+        return [RunRecord.model_validate_json(record) for (record,) in rows]
+
+    def latest_runs(self) -> list[tuple[RunRecord, list[Score]]]:
+        """Each person's newest run, with its held-out scores."""
+        rows = self.db.run(
+            "SELECT record, json_remove(curve, '$.losses') FROM runs "
+            "WHERE rowid IN (SELECT max(rowid) FROM runs GROUP BY owner)"
+        )
+        return [
+            (RunRecord.model_validate_json(record), Curve.model_validate_json(curve).scores)
+            for record, curve in rows
+        ]
+
+    def run_counts(self) -> dict[str, int]:
+        return dict(self.db.run("SELECT owner, count(*) FROM runs GROUP BY owner"))
+
     def next_run_number(self, owner: str) -> int:
         """Counts on past deleted runs, so that default names do not repeat."""
         [(number,)] = self.db.run(
-            "INSERT INTO meta VALUES (?, 1) ON CONFLICT DO UPDATE SET value = value + 1 RETURNING value",
-            f"runs of {owner}",
+            "INSERT INTO run_numbers VALUES (?, 1) "
+            "ON CONFLICT DO UPDATE SET latest = latest + 1 RETURNING latest",
+            owner,
         )
         return int(number)
 
@@ -162,6 +203,28 @@ class Store:
         for (key,) in unused[spare:]:
             self.db.run("DELETE FROM datasets WHERE key = ?", key)
             self._dataset_path(key).unlink(missing_ok=True)
+
+    def _drop_strays(self) -> None:
+        """Delete the files that a crash left without a row."""
+        named = {
+            *(self._text_path(digest) for (digest,) in self.db.run("SELECT digest FROM texts")),
+            *(self._dataset_path(key) for (key,) in self.db.run("SELECT key FROM datasets")),
+            *(self.folder / "runs" / id for (id,) in self.db.run("SELECT id FROM runs")),
+        }
+        # Only names that this store gives: the folder may be one that holds other things too.
+        hex = "[0-9a-f]"
+        for pattern in (
+            f"texts/{hex * 64}.txt",
+            f"datasets/{hex * 32}.safetensors",
+            f"runs/{hex * 12}",
+            f"*/{hex * 12}.partial",
+            f"runs/*/{hex * 12}.partial",
+        ):
+            for path in set(self.folder.glob(pattern)) - named:
+                if path.is_dir():
+                    shutil.rmtree(path)
+                else:
+                    path.unlink()
 
     def _text_path(self, digest: str) -> Path:
         return self.folder / "texts" / f"{digest}.txt"

@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
@@ -55,6 +55,16 @@ class Parent(BaseModel):
     step: int
 
 
+Value = bool | int | float | Annotated[str, Field(max_length=100)]
+
+
+class Swept(BaseModel):
+    """What sets a run apart from the rest of its sweep."""
+
+    setting: str
+    value: Value
+
+
 class RunRecord(BaseModel):
     id: str = Field(default_factory=new_id)
     owner: str
@@ -67,6 +77,7 @@ class RunRecord(BaseModel):
     origin: Literal["trained", "forked", "imported", "pretrained", "draft"] = "trained"
     parent: Parent | None = None
     sweep: str | None = None  # shared by runs that were started together
+    swept: Swept | None = None
     pace: float = 0  # seconds to spread the run over; 0 is full speed
     created: float = Field(default_factory=time.time)
 
@@ -77,6 +88,7 @@ class RunRecord(BaseModel):
     head: int | None = None  # the step of its current weights: `step`, unless it diverged
     checkpoints: list[int] = []
     state_size: int = 0  # bytes for the head, and for each checkpoint
+    reserved: int = 0  # bytes that it may grow to
     train_loss: float | None = None
     val_loss: float | None = None
     accuracy: float | None = None
@@ -85,6 +97,12 @@ class RunRecord(BaseModel):
     @property
     def active(self) -> bool:
         return self.state in ("queued", "training")
+
+    @property
+    def size(self) -> int:
+        """Bytes that its states count for. Until it ends, that is all that they may grow to."""
+        growing = self.active or self.state == "paused"
+        return max(self.state_size * len(self.kept_steps), self.reserved * growing)
 
     @property
     def kept_steps(self) -> set[int]:

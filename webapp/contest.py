@@ -1,0 +1,70 @@
+"""Competing on held-out loss under a fixed budget: which runs count, and how they rank."""
+
+from collections.abc import Iterable
+from itertools import pairwise
+
+from model.config import TrainConfig
+from model.setting import Settings, setting
+from webapp.scheduler.planner import count_weights
+from webapp.store.records import RunRecord
+
+
+class Budget(Settings):
+    """It counts weights and text, not seconds, so that a busy server changes nobody's place."""
+
+    corpus: str = setting("names", "Text", "The text that everyone trains on.", max_length=100)
+    weights: int = setting(250_000, "Weights", "The most that a model may have.", ge=1, le=10**9)
+    characters: int = setting(
+        1_000_000,
+        "Characters read",
+        "The most that training may read: steps × batch × context.",
+        ge=1,
+        le=10**12,
+    )
+
+
+def why_not(record: RunRecord, budget: Budget, digest: str) -> str | None:
+    """Why a run does not count, or None if it does. `digest` is that of the budget's text."""
+    config = record.recipe.config
+    if record.origin != "trained":
+        return f"It was {record.origin}, not trained from the start here."
+    if record.dataset.digest != digest:
+        return "It was trained on another text."
+    if not isinstance(config, TrainConfig):
+        return "Only GPTs compete."
+    if not config.causal:
+        return "Its causal mask is off, so it sees the answers."
+    if (weights := count_weights(config, record.dataset.facts)) > budget.weights:
+        return f"It has {weights:,} weights, and the budget is {budget.weights:,}."
+    if (read := characters_read(record)) > budget.characters:
+        return f"It reads {read:,} characters, and the budget is {budget.characters:,}."
+    if record.state != "finished":
+        return "It has not finished."
+    return None
+
+
+def characters_read(record: RunRecord) -> int:
+    """By a GPT's whole run, whose batch may have changed on the way."""
+    recipe = record.recipe
+    marks = [0, *(change.step for change in recipe.changes), recipe.latest.steps]
+    tokens = sum(
+        (end - start) * config.batch_size * config.block_size
+        for start, end in pairwise(marks)
+        if isinstance(config := recipe.at(start), TrainConfig)
+    )
+    return round(tokens * record.dataset.facts.chars_per_token)
+
+
+def loss_per_character(record: RunRecord) -> float | None:
+    """Unlike the loss per token, it compares runs whose tokens differ."""
+    loss = record.val_loss
+    return None if loss is None else loss / record.dataset.facts.chars_per_token
+
+
+def standings(records: Iterable[RunRecord], budget: Budget, digest: str) -> list[RunRecord]:
+    """Each person's best run that counts, best first. Of equal ones, the earlier leads."""
+    counting = [record for record in records if why_not(record, budget, digest) is None]
+    best: dict[str, RunRecord] = {}
+    for record in sorted(counting, key=lambda record: (loss_per_character(record), record.created)):
+        best.setdefault(record.owner, record)
+    return list(best.values())

@@ -1,0 +1,53 @@
+"""A class's results, for the teacher's records."""
+
+from flask import Response
+
+from model.config import TrainConfig
+from webapp import contest
+from webapp.routes.kit import TEACHERS, Routes, classroom, playground
+from webapp.routes.spreadsheet import csv_download
+from webapp.scheduler.planner import count_weights
+from webapp.store.records import RunRecord
+
+routes = Routes("results", __name__, url_prefix=TEACHERS)
+
+COLUMNS = (
+    *("student", "rank", "run", "text", "kind", "state", "step"),
+    *("held_out_loss", "held_out_loss_per_character", "weights", "characters_read"),
+    *("why_it_does_not_count", *TrainConfig.model_fields),
+)
+
+
+@routes.get("/results.csv")
+def results() -> Response:
+    """One row for each run of each student, and one for a student who has none."""
+    budget = classroom.rules.budget
+    digest = classroom.text(budget.corpus).digest
+    students = classroom.roster.students()
+    runs = {student.id: playground.runs.records(student.id) for student in students}
+    best = contest.standings((run for own in runs.values() for run in own), budget, digest)
+    ranks = {run.id: rank for rank, run in enumerate(best, 1)}
+    rows: list[dict[str, object]] = []
+    for student in students:
+        own = [
+            _cells(run)
+            | {"rank": ranks.get(run.id)}
+            | {"why_it_does_not_count": contest.why_not(run, budget, digest)}
+            for run in runs[student.id]
+        ]
+        rows += [{"student": student.name} | cells for cells in own or [{}]]
+    return csv_download("class results", [COLUMNS, *([*map(row.get, COLUMNS)] for row in rows)])
+
+
+def _cells(run: RunRecord) -> dict[str, object]:
+    return run.recipe.latest.model_dump() | {
+        "run": run.name,
+        "text": run.corpus_name,
+        "kind": run.recipe.kind,
+        "state": run.state,
+        "step": run.step,
+        "held_out_loss": run.val_loss,
+        "held_out_loss_per_character": contest.loss_per_character(run),
+        "weights": count_weights(run.recipe.config, run.dataset.facts),
+        "characters_read": contest.characters_read(run) or None,
+    }
