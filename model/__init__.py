@@ -8,6 +8,7 @@ from typing import Any
 
 _HOMES = {
     "BigramConfig": "config",
+    "Checkpoint": "checkpoint",
     "Corpus": "corpus",
     "CountedBigram": "bigram",
     "Dataset": "dataset",
@@ -20,6 +21,8 @@ _HOMES = {
     "TrainConfig": "config",
     "draw_samples": "sample",
     "make_trainer": "train",
+    "prepare": "experiment",
+    "run_experiment": "experiment",
 }
 __all__ = list(_HOMES)
 

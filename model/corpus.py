@@ -1,5 +1,6 @@
 """A text to learn from, and its split into a training part and a held-out part."""
 
+import hashlib
 import random
 import unicodedata
 from collections.abc import Iterable
@@ -23,6 +24,11 @@ class Corpus:
     @classmethod
     def from_items(cls, items: Iterable[str], task: bool = False) -> "Corpus":
         return cls(BOUNDARY.join(items), "lines", task)
+
+    @property
+    def digest(self) -> str:
+        """The same for the same text on any machine. Losses compare only where it is equal."""
+        return hashlib.sha256(f"{self.mode} {self.task}\n{self.text}".encode()).hexdigest()
 
     def items(self) -> list[str]:
         return self.text.split(BOUNDARY)

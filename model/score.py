@@ -13,7 +13,7 @@ from model.config import SampleConfig
 from model.corpus import ANSWER
 from model.dataset import Dataset
 from model.gpt import GPT
-from model.sample import Model, generate
+from model.sample import Model, draw_samples, generate
 from model.tap import Tap, untapped
 
 
@@ -66,6 +66,13 @@ def held_out_loss(
         rows = slice(None, None, math.ceil(available / max(1, tokens // length)))
     total, count = total_surprise(model, data, rows, tap)
     return total / count
+
+
+def copied_share(model: Model, data: Dataset) -> float:
+    """How many of a model's samples stand in the training part, from 0 to 1."""
+    config = SampleConfig(count=50 if data.is_list else 8, max_tokens=64)
+    samples = draw_samples(model, data, config)
+    return sum(bool(sample["copied"]) for sample in samples) / len(samples)
 
 
 def accuracy(model: Model, data: Dataset, problems: int = 500, tap: Tap = untapped) -> float | None:

@@ -109,9 +109,7 @@ class PieceTokenizer(Tokenizer):
     @classmethod
     def learn(cls, characters: Tokenizer, training_part: str, size: int) -> "PieceTokenizer":
         """Every character stays a token, so any text made of them can be encoded."""
-        bpe = tokenizers.Tokenizer(tokenizers.models.BPE())
-        bpe.pre_tokenizer = tokenizers.pre_tokenizers.Split(tokenizers.Regex(WORDS), "isolated")
-        bpe.decoder = tokenizers.decoders.Fuse()
+        bpe = _word_by_word(tokenizers.models.BPE())
         trainer = tokenizers.trainers.BpeTrainer(
             vocab_size=size,
             min_frequency=2,
@@ -122,6 +120,15 @@ class PieceTokenizer(Tokenizer):
         chunks = list(_chunks(training_part))
         bpe.train_from_iterator(chunks[:: 1 + len(chunks) // BPE_SAMPLE], trainer)
         return cls(bpe, characters.mode)
+
+    @classmethod
+    def from_merges(
+        cls, tokens: list[str], merges: list[tuple[str, str]], mode: Mode
+    ) -> "PieceTokenizer":
+        ids = {token: i for i, token in enumerate(tokens)}
+        bpe = _word_by_word(tokenizers.models.BPE(ids, merges))
+        bpe.add_special_tokens([BOUNDARY] if mode == "lines" else [])
+        return cls(bpe, mode)
 
     def encode(self, text: str) -> Ids:
         if not isinstance(self.bpe.pre_tokenizer, tokenizers.pre_tokenizers.ByteLevel):
@@ -134,6 +141,13 @@ class PieceTokenizer(Tokenizer):
 
     def to_json(self) -> str:
         return json.dumps({"mode": self.mode, "bpe": self.bpe.to_str()})
+
+
+def _word_by_word(model: tokenizers.models.BPE) -> tokenizers.Tokenizer:
+    bpe = tokenizers.Tokenizer(model)
+    bpe.pre_tokenizer = tokenizers.pre_tokenizers.Split(tokenizers.Regex(WORDS), "isolated")
+    bpe.decoder = tokenizers.decoders.Fuse()
+    return bpe
 
 
 def _chunks(text: str) -> Iterator[str]:

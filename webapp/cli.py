@@ -1,6 +1,5 @@
-"""The `lm-playground` command. Each command imports what it needs, so that the server starts fast."""
+"""The `lm-playground` command. Each command imports what it needs, so the server starts fast."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +7,8 @@ import click
 from pydantic import ValidationError
 
 from model.errors import InputError
-from webapp.settings import PREFIX, ServerSettings
+from webapp import scripting
+from webapp.options import server_options, settings_from
 
 
 class Commands(click.Group):
@@ -19,29 +19,6 @@ class Commands(click.Group):
             raise click.ClickException(InputError.from_validation(error).message) from None
         except InputError as error:
             raise click.ClickException(error.message) from None
-
-
-def server_options(*names: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """An option for each of these server settings, or for all."""
-
-    def decorate(command: Callable[..., None]) -> Callable[..., None]:
-        for name in reversed(names or list(ServerSettings.model_fields)):
-            field = ServerSettings.model_fields[name]
-            public = field.serialization_alias or name
-            command = click.option(
-                f"--{public.replace('_', '-')}",
-                name,
-                is_flag=field.annotation is bool,
-                default=None,
-                help=f"{field.description} [{PREFIX}{public.upper()}]",
-            )(command)
-        return command
-
-    return decorate
-
-
-def settings_from(options: dict[str, Any]) -> ServerSettings:
-    return ServerSettings(**{name: value for name, value in options.items() if value is not None})
 
 
 @click.group(cls=Commands, invoke_without_command=True)
@@ -56,6 +33,10 @@ def main(context: click.Context, /, **options: Any) -> None:
         serve(settings_from(options))
 
 
+main.add_command(scripting.train)
+main.add_command(scripting.sample)
+
+
 @main.command()
 @server_options("data_dir")
 @click.option(
@@ -64,15 +45,13 @@ def main(context: click.Context, /, **options: Any) -> None:
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="Take the files from this folder instead of the network.",
 )
-@click.pass_context
-def fetch(context: click.Context, /, source: Path | None, data_dir: str | None) -> None:
+def fetch(source: Path | None, data_dir: str | None) -> None:
     """Get the downloadable texts ahead of time."""
     from tqdm import tqdm
 
     from model.texts import TEXTS, Download
     from webapp import downloads
 
-    data_dir = data_dir or context.find_root().params["data_dir"]
     folder = settings_from({"data_dir": data_dir}).data_dir / "downloads"
     for text in TEXTS.values():
         if isinstance(download := text.source, Download):

@@ -11,7 +11,7 @@ from webapp.scheduler.planner import Planner
 from webapp.scheduler.pool import Pool
 from webapp.scheduler.runs import Runs
 from webapp.scheduler.viewer import Viewer
-from webapp.scheduler.workers import Worker
+from webapp.scheduler.workers import LocalWorker
 from webapp.settings import Limits, ServerSettings
 from webapp.store import Store
 from webapp.store.records import Person
@@ -23,8 +23,7 @@ class Playground:
         self.closed = False
         shared = settings.class_mode
         self.store = Store(settings.data_dir)
-        workers = [Worker() for _ in range(settings.workers or machine.workers(shared))]
-        self.pool = Pool(workers, machine.cores())
+        self.pool = _pool(settings)
         self.library = Library(self.store, self.pool)
         self.fetcher = Fetcher()
         rules = Rules.stored(self.store) if shared else Rules(limits=Limits())
@@ -49,3 +48,15 @@ class Playground:
             self.coach.close()
             self.pool.close()
             self.store.close()
+
+
+def _pool(settings: ServerSettings) -> Pool:
+    if settings.cluster:
+        from webapp.scheduler.cluster import Cluster
+
+        Cluster(settings.cluster, pool := Pool(cores=1))
+        return pool
+    pool = Pool(machine.cores())
+    for _ in range(settings.workers or machine.workers(settings.class_mode)):
+        pool.add(LocalWorker())
+    return pool

@@ -2,13 +2,11 @@
 
 from model import calibrate
 from model.bigram import NeuralBigram
-from model.config import SampleConfig
 from model.dataset import Dataset
 from model.gpt import GPT
 from model.hardware import Speed
 from model.run import Precision, Progress, Recipe, State
-from model.sample import draw_samples
-from model.score import accuracy, total_surprise
+from model.score import accuracy, copied_share, total_surprise
 from model.train import build_model, make_trainer
 
 open_model = build_model
@@ -40,8 +38,4 @@ def score_part(
 
 def assess(model: GPT | NeuralBigram, data: Dataset) -> tuple[float | None, float]:
     """A task's accuracy, and the share of samples that is copied from the training part."""
-    config = SampleConfig(count=50, max_tokens=64 if data.is_list else 60)
-    if not data.is_list:
-        config = config.model_copy(update={"count": 8})
-    samples = draw_samples(model, data, config)
-    return accuracy(model, data), sum(sample["copied"] for sample in samples) / len(samples)
+    return accuracy(model, data), copied_share(model, data)

@@ -10,6 +10,7 @@ from flask import Response
 
 from webapp.routes.download import download
 
+MAX_ROWS = 250_000  # for the routes whose tables could be longer
 # Where a spreadsheet would see a formula begin. Some cut cells at semicolons or tabs, and ignore
 # the quotes round them.
 FORMULA = re.compile(r'(?:^|(?<=[;\t\r\n]))(?=[ "]*[=+\-@＝＋－＠])|^(?=[\t\r])')

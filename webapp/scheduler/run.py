@@ -126,12 +126,15 @@ class Run:
                 self.announce()
             self.store.delete_run(self.record)
 
-    def require_trainable(self) -> None:
-        record = self.record
-        if record.origin in ("imported", "pretrained"):
-            raise Conflict("This model came without its text, so it cannot train here.")
-        if record.origin == "draft":
+    def require_own_training(self) -> None:
+        if self.record.origin in ("imported", "pretrained"):
+            raise Conflict("This model was trained elsewhere, and only its weights came here.")
+        if self.record.origin == "draft":
             raise Conflict("This is only a plan. Start a run with the same settings.")
+
+    def require_trainable(self) -> None:
+        self.require_own_training()
+        record = self.record
         if record.state in ("diverged", "failed"):
             raise Conflict(f"This run has {record.state}. Start a new one, or fork a checkpoint.")
 
