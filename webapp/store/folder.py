@@ -18,7 +18,7 @@ from webapp.errors import DiskFull
 from webapp.store.database import DISK_FULL, Database
 from webapp.store.records import Curve, DatasetRecord, RunRecord, TextRecord, new_id
 
-SPARE_DATASETS = 4  # per text, kept although no run uses them
+SPARE_DATASETS = 9  # per text, kept although no run uses them: one for each stop of the slider
 
 
 def lock_folder(folder: Path) -> filelock.BaseFileLock:
