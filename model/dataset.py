@@ -62,11 +62,11 @@ class Dataset:
 
     @cached_property
     def train_text(self) -> str:
-        return self._decode(self.train)
+        return self.tokenizer.decode_all(self.train)
 
     @cached_property
     def val_text(self) -> str:
-        return self._decode(self.val)
+        return self.tokenizer.decode_all(self.val)
 
     @cached_property
     def val_items(self) -> list[str]:
@@ -103,7 +103,3 @@ class Dataset:
         about = json.loads(arrays["about"].tobytes())
         train, val = (arrays[part].astype(np.int32) for part in ("train", "val"))
         return cls(Tokenizer.from_json(about["tokenizer"]), train, val, about["task"])
-
-    def _decode(self, ids: Ids) -> str:
-        parts = np.array_split(ids, 1 + len(ids) // 100_000)
-        return "".join(self.tokenizer.decode(part.tolist()) for part in parts)

@@ -64,6 +64,11 @@ class Tokenizer:
     def decode(self, ids: Iterable[int]) -> str:
         return "".join([self.tokens[i] for i in ids])
 
+    def decode_all(self, ids: Ids) -> str:
+        """Like `decode`, for a whole text: millions of ids are too many for a loop."""
+        codes = np.array([ord(token) for token in self.tokens], dtype="<u4")
+        return codes[ids].tobytes().decode("utf-32-le")
+
     def encode_prompt(self, prompt: str) -> list[int]:
         """Ids for what a user typed. An item begins at a boundary; prose needs one token."""
         prompt = unicodedata.normalize("NFC", prompt).replace("\r\n", "\n")
@@ -138,6 +143,9 @@ class PieceTokenizer(Tokenizer):
 
     def decode(self, ids: Iterable[int]) -> str:
         return str(self.bpe.decode(list(ids), skip_special_tokens=False))
+
+    def decode_all(self, ids: Ids) -> str:
+        return "".join(np.array(self.tokens, dtype=object)[ids].tolist())
 
     def to_json(self) -> str:
         return json.dumps({"mode": self.mode, "bpe": self.bpe.to_str()})

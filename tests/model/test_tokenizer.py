@@ -23,6 +23,7 @@ def test_decode_of_encode_is_the_text_also_after_saving(make, text, mode):
     tokenizer = make(text, mode)
     ids = tokenizer.encode(text).tolist()
     assert tokenizer.decode(ids) == "".join(tokenizer.tokens[i] for i in ids) == text
+    assert tokenizer.decode_all(tokenizer.encode(text)) == text
     loaded = Tokenizer.from_json(tokenizer.to_json())
     assert (loaded.tokens, loaded.encode(text).tolist()) == (tokenizer.tokens, ids)
 

@@ -72,6 +72,9 @@ def _with_end_column(cells: Tensor, boundary: int) -> Tensor:
 
 def examples(data: Dataset, first: int, second: int) -> dict[str, Any]:
     """The items or words in which a pair occurs, most frequent first, each cut round the pair."""
+    for field, id in {"first": first, "second": second}.items():
+        if id >= len(data.tokenizer):
+            raise InputError(f"This text has only {len(data.tokenizer):,} tokens.", field)
     ids, decode = data.whole, data.tokenizer.decode
     places = np.flatnonzero((ids[:-1] == first) & (ids[1:] == second))
     edge = BOUNDARY if data.is_list else r"\s"
@@ -100,7 +103,10 @@ def sample(data: Dataset, config: CountConfig, sampling: SampleConfig) -> dict[s
 def surprise(data: Dataset, config: CountConfig, text: str) -> dict[str, Any]:
     if not text:
         raise InputError("Type some text to score.", "text")
-    ids = data.tokenizer.encode_prompt(text) + [0] * data.is_list
+    try:
+        ids = data.tokenizer.encode_prompt(text) + [0] * data.is_list
+    except InputError as error:
+        raise InputError(error.message, "text") from None
     pairs = _pairs(data, ids, config)
     return {
         "tokens": [data.tokenizer.labels[i] for i in ids],

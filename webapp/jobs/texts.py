@@ -40,7 +40,6 @@ def preview(raw: bytes, options: ReadOptions) -> dict[str, Any]:
     """How a file would be read. Nothing is kept."""
     reading = read(raw, options)
     corpus, data = reading.corpus, Dataset.build(reading.corpus)
-    held_out = data.tokenizer.decode(data.val[:GLIMPSE].tolist())
     small = len(corpus.text) <= TYPED
     return _describe(corpus) | {
         "notes": reading.notes,
@@ -48,8 +47,8 @@ def preview(raw: bytes, options: ReadOptions) -> dict[str, Any]:
         "column": reading.column,
         "facts": data.facts,
         "vocabulary": data.tokenizer.labels[:200],
-        "first": _glimpse(corpus.text[:GLIMPSE], len(corpus.text), corpus.mode),
-        "held_out": _glimpse(held_out, len(data.val), corpus.mode),
+        "first": _glimpse(corpus.text, corpus.mode),
+        "held_out": _glimpse(data.val_text, corpus.mode),
         "table": table(data, CountConfig(), top=40) if small else None,
     }
 
@@ -61,11 +60,13 @@ def openings(data: Dataset) -> dict[str, str]:
     return {"excerpt": line, "prompt": line[: 12 if data.is_list else 24]}
 
 
-def _glimpse(start: str, length: int, mode: Mode) -> list[str]:
+def _glimpse(text: str, mode: Mode) -> list[str]:
+    """The start of prose, or a list's first items: whole ones, unless one alone is too long."""
+    start = text[:GLIMPSE]
     if mode == "prose":
         return [start]
     items = [item for item in start.split(BOUNDARY) if item]
-    return items[:-1] if length > GLIMPSE and len(items) > 1 else items
+    return items if start == text else items[:-1] or [f"{items[0]}…"]
 
 
 def _describe(corpus: Corpus) -> dict[str, Any]:

@@ -73,8 +73,14 @@ class Library:
 
     def supply(self, dataset: DatasetRecord) -> Supply:
         """The dataset as a job's argument."""
-        key = dataset.key
-        return Supply(key, "texts:open_dataset", lambda: (self.store.dataset_content(key),))
+
+        def content() -> tuple[bytes]:
+            try:
+                return (self.store.dataset_content(dataset.key),)
+            except FileNotFoundError:  # only a run holds on to its dataset; a plan does not
+                raise NotFound("That text is gone. Choose a text again.", "corpus") from None
+
+        return Supply(dataset.key, "texts:open_dataset", content)
 
     def _make_built_in(self, person: Person, id: str) -> TextRecord:
         text = TEXTS[id]
