@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from model.dataset import Dataset
+from model.hardware import SCORE_TOKENS
 
 IGNORE = -100  # a target that cross-entropy skips
-SCORE_TOKENS = 1024  # per scoring batch: larger ones fall out of the CPU's cache
 
 Rows = NDArray[np.int64]
 

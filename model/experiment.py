@@ -11,6 +11,7 @@ from model.config import Kind, TokenizerConfig
 from model.corpus import Corpus
 from model.dataset import Dataset
 from model.errors import InputError
+from model.hardware import precision_for
 from model.presets import resolve
 from model.run import Recipe, Score
 from model.score import accuracy, baselines, copied_share, held_out_loss
@@ -48,7 +49,8 @@ def prepare(
     if kind == "bigram":
         return data, Recipe(config=config)
     check_device(device)
-    return data, Recipe(config=config, precision=best_precision(device), device=device)
+    precision = precision_for(config, best_precision(device))
+    return data, Recipe(config=config, precision=precision, device=device)
 
 
 def run_experiment(

@@ -1,10 +1,17 @@
-"""What a run costs on this machine, worked out without torch. `calibrate` measures the machine."""
+"""How a run uses this machine and what it costs, worked out without torch.
+
+A step's time is the sum of three kinds of work, and `calibrate` measures the price of each.
+"""
+
+import math
+from typing import NamedTuple
 
 from pydantic import BaseModel
 
 from model.config import RunConfig, TrainConfig
 from model.dataset import Facts
-from model.size import operations_per_token
+from model.run import Precision
+from model.size import count_weights, operations_per_token
 
 # Read by glibc and OpenMP when a process starts, so they must be set before a worker is spawned.
 WORKER_ENVIRONMENT = {
@@ -12,28 +19,115 @@ WORKER_ENVIRONMENT = {
     "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
     "MALLOC_TRIM_THRESHOLD_": str(256 << 20),
     "MALLOC_TOP_PAD_": str(16 << 20),
+    # An idle thread spins just long enough to catch the next operation. The default, 300,000,
+    # makes a step many times slower whenever the browser takes one of the cores.
+    "GOMP_SPINCOUNT": "4000",
 }
 
+PASS_TOKENS = 4096  # in one training pass on a CPU: more would fall out of its cache
+SCORE_TOKENS = 1024  # in one scoring pass
+ESTIMATES = 24  # points on a run's held-out curve
+SERVING = 1.1  # what slices and live views add to a bare loop
 
-def _operations(config: RunConfig, vocab_size: int) -> float:
+
+def rows_per_pass(config: TrainConfig, device: str = "cpu") -> int:
+    """A CPU takes a large batch in pieces, and adds up their gradients."""
+    return max(1, PASS_TOKENS // config.block_size) if device == "cpu" else config.batch_size
+
+
+def estimate_tokens(config: TrainConfig) -> int:
+    """How many held-out tokens each point of the curve is scored on.
+
+    Scoring a token costs a third of training on it, so a run's estimates take about 4% of it.
+    """
+    return max(SCORE_TOKENS, config.steps * config.batch_size * config.block_size // 200)
+
+
+def precision_for(config: RunConfig, best: Precision) -> Precision:
+    """A product in bfloat16 takes longer to start, so small ones are quicker in float32."""
     if not isinstance(config, TrainConfig):
-        return 300 * vocab_size**2
-    tokens = config.batch_size * config.block_size
-    return 3 * tokens * operations_per_token(config.for_vocabulary(vocab_size, None))
+        return "float32"
+    return best if config.batch_size * config.block_size * config.n_embd**2 > 2e6 else "float32"
 
 
 def threads_for(config: RunConfig, vocab_size: int, cores: int) -> int:
-    """How many threads a run that has the machine to itself should use."""
-    return cores if _operations(config, vocab_size) > 4e8 else 1
+    """For a run that has the machine to itself. A thread needs enough work to be worth waking."""
+    operations = step_work(config, vocab_size, "float32").operations
+    return max(1, min(cores, int(operations / 1e9)))
+
+
+class Work(NamedTuple):
+    """The weights within each kind were fitted to timings of 200 random settings."""
+
+    calls: float  # into torch, whatever their size; the unit is a plain block, forward and back
+    operations: float  # multiplications and additions in matrix products
+    numbers: float  # all else: norms, activations, softmax and copies, per number that they touch
+
+
+def pass_work(config: TrainConfig, vocab_size: int, tokens: float, precision: Precision) -> Work:
+    """One pass forward and back."""
+    narrow, tanh = precision == "bfloat16", config.activation == "gelu_tanh"
+    extras = (config.qk_norm + (config.positions == "rotary")) / 2
+    per_width = 15 + 5 * narrow + 12 * extras + 15 * (config.dropout > 0) + 20 * tanh
+    per_head = 30 + 150 * extras + (2.3 if narrow else 4.5) * config.block_size
+    block = config.n_embd * per_width + config.n_head * per_head
+    return Work(
+        (0.3 + config.n_layer * (1 + 0.5 * extras)) * (1.7 if narrow else 1),
+        3 * tokens * operations_per_token(config.for_vocabulary(vocab_size, None)),
+        tokens * (config.n_layer * block + 2.6 * vocab_size),
+    )
+
+
+def step_work(
+    config: RunConfig, vocab_size: int, precision: Precision, device: str = "cpu"
+) -> Work:
+    if not isinstance(config, TrainConfig):
+        return Work(0.25, 0, 4 * vocab_size**2)
+    passes = math.ceil(config.batch_size / rows_per_pass(config, device))
+    work = pass_work(config, vocab_size, config.batch_size * config.block_size, precision)
+    muon = config.optimizer == "muon"
+    return Work(
+        passes * work.calls + 0.3 + muon * (2.5 if precision == "bfloat16" else 0.9),
+        work.operations + muon * 300 * config.n_layer * config.n_embd**3,
+        work.numbers + 2.3 * count_weights(config.for_vocabulary(vocab_size, None)),
+    )
 
 
 class Speed(BaseModel):
-    """How fast one core of this machine is."""
+    """The seconds that one core, or the device, takes for a unit of each kind of `Work`."""
 
-    operation: float = 3e-11
+    call: float = 4.5e-4
+    operation: dict[Precision, float] = {"float32": 1e-11}
+    number: float = 1e-9
+    device: str = "cpu"
+
+    @property
+    def precision(self) -> Precision:
+        """The best that the machine has."""
+        return "bfloat16" if "bfloat16" in self.operation else "float32"
+
+    def seconds(self, work: Work, precision: Precision, threads: int = 1) -> float:
+        shared = work.operations * self.operation[precision] + work.numbers * self.number
+        speed_up = math.pow(threads, 0.7) if self.device == "cpu" else 1
+        return work.calls * self.call + shared / speed_up
 
     def step_seconds(self, config: RunConfig, vocab_size: int, threads: int) -> float:
-        return 1e-3 + _operations(config, vocab_size) * self.operation / threads**0.6
+        precision = precision_for(config, self.precision)
+        work = step_work(config, vocab_size, precision, self.device)
+        return self.seconds(work, precision, threads)
 
     def run_seconds(self, config: RunConfig, facts: Facts, threads: int) -> float:
-        return config.steps * self.step_seconds(config, facts.vocab_size, threads)
+        """From Train to the final score, at full speed."""
+        seconds = config.steps * self.step_seconds(config, facts.vocab_size, threads)
+        if not isinstance(config, TrainConfig):
+            return SERVING * seconds + 100 * self.call
+
+        def scoring(tokens: int, precision: Precision) -> float:
+            work = pass_work(config, facts.vocab_size, SCORE_TOKENS, precision)
+            return 0.35 * tokens / SCORE_TOKENS * self.seconds(work, precision, threads)
+
+        estimates = min(ESTIMATES, config.steps + 1)
+        tokens = estimates * min(estimate_tokens(config), facts.val_tokens)
+        seconds += scoring(tokens * (1 + facts.task), precision_for(config, self.precision))
+        last = scoring(facts.val_tokens, "float32") + (100 + 40 * config.n_layer) * self.call
+        return SERVING * seconds + last

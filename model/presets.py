@@ -69,16 +69,16 @@ PRESETS = {
     ),
     "prose-best": Preset(
         "Prose, best",
-        "The best that a few minutes can buy on a megabyte of text.",
+        "The best that a minute or two can buy on a megabyte of text.",
         MODERN
-        | _size(4, 4, 128, 128, 16, 3000)
-        | {"weight_decay": 0.15, "embedding_rate": 0.4, "cooldown": 0.8},
+        | _size(4, 4, 128, 128, 16, 1600)
+        | {"learning_rate": 0.015, "weight_decay": 0.15, "embedding_rate": 0.5, "cooldown": 0.9},
     ),
 }
 
 
 def default_values(kind: Kind, facts: Facts) -> Values:
-    """Settings that suit a text's size and kind: a small text gets a small model and a short run."""
+    """Settings that suit a text: a small one gets a small model and a short run."""
     if kind == "bigram":  # unseen pairs fade slowly, and a larger table has more of them
         return {
             "steps": 1000 if facts.vocab_size <= 32 else 3000 if facts.vocab_size <= 80 else 5000

@@ -3,6 +3,7 @@
 import math
 import time
 from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager, nullcontext
 from functools import lru_cache
 from typing import cast
 
@@ -16,6 +17,7 @@ from model.bigram import NeuralBigram
 from model.config import BigramConfig, TrainConfig
 from model.dataset import Dataset
 from model.gpt import GPT
+from model.hardware import estimate_tokens, rows_per_pass
 from model.optim import Optimizer
 from model.run import Progress, Recipe, Score, State
 from model.score import accuracy, counted, held_out_loss
@@ -120,27 +122,34 @@ class GPTTrainer(Trainer):
         if config.dropout:  # it draws on torch's global generator, which other runs share
             torch.manual_seed(config.seed * 1_000_003 + self.step)
             self.model.train()
-        with self._precision():
-            logits = self.model(inputs)
-            loss = F.cross_entropy(logits.flatten(0, 1).float(), targets.flatten())
+        rows = rows_per_pass(config, self.recipe.device)
+        pieces = zip(inputs.split(rows), targets.split(rows), strict=True)
+        loss = sum(self._add_gradients(x, y, len(x) / len(inputs)) for x, y in pieces)
         if config.dropout:
             self.model.eval()
-        loss.backward()
         self.optimizer.step(config, self.step)
-        return loss.item()
+        return float(loss)
+
+    def _add_gradients(self, inputs: Tensor, targets: Tensor, share: float) -> Tensor:
+        """One pass forward and one back, over this share of the batch."""
+        with self._precision():
+            logits = self.model(inputs)
+            loss = share * F.cross_entropy(logits.flatten(0, 1).float(), targets.flatten())
+        torch.autograd.backward(loss)
+        return loss.detach()
 
     def estimate(self) -> Score:
         config = cast(TrainConfig, self.recipe.config)
-        # Scoring a token costs a third of training on it, so all estimates take about 4%.
-        budget = config.steps * config.batch_size * config.block_size // 200
         with self._precision():
-            loss = held_out_loss(self.model, self.data, max(1024, budget))
+            loss = held_out_loss(self.model, self.data, estimate_tokens(config))
         right = accuracy(self.model, self.data, 64) if math.isfinite(loss) else None
         return Score(step=self.step, loss=loss, accuracy=right)
 
-    def _precision(self) -> torch.autocast:
-        enabled = self.recipe.precision == "bfloat16"
-        return torch.autocast(self.recipe.device.split(":")[0], torch.bfloat16, enabled)
+    def _precision(self) -> AbstractContextManager[object]:
+        """In bfloat16 only the matrix products are narrow: the weights stay float32."""
+        if self.recipe.precision == "float32":
+            return nullcontext()
+        return torch.autocast(torch.device(self.recipe.device).type, torch.bfloat16)
 
 
 class BigramTrainer(Trainer):

@@ -5,7 +5,7 @@ from model.bigram import NeuralBigram
 from model.dataset import Dataset
 from model.gpt import GPT
 from model.hardware import Speed
-from model.run import Precision, Progress, Recipe, State
+from model.run import Progress, Recipe, State
 from model.score import accuracy, copied_share, total_surprise
 from model.train import build_model, make_trainer
 
@@ -16,10 +16,9 @@ def warm_up() -> None:
     """Importing this module, and so torch, is the work."""
 
 
-def measure_machine(device: str, cores: int) -> tuple[Precision, Speed]:
+def measure_machine(device: str, float32: bool) -> Speed:
     calibrate.check_device(device)
-    precision = calibrate.best_precision(device)
-    return precision, calibrate.measure(device, precision, cores)
+    return calibrate.measure(device, "float32" if float32 else calibrate.best_precision(device))
 
 
 def train(
