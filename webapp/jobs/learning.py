@@ -26,7 +26,7 @@ def explain(
     if first not in ids or (second is not None and second not in ids):
         raise InputError("That token is not in the table.", "first")
     if second is None:
-        second = int(ids[counts[first, ids].argmax()])
+        second = int(ids[(counts[first, ids] * (ids != 0)).argmax()])
 
     _, nudge = model.nudge(counts, config.learning_rate, config.weight_decay)
     seen: dict[str, Tensor] = {}

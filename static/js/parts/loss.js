@@ -2,15 +2,13 @@
 
 import * as api from "../api.js";
 import { shown } from "../controls.js";
-import { fill, h } from "../dom.js";
-import { fixed, percent } from "../format.js";
+import { fixed } from "../format.js";
 import { term } from "../glossary.js";
 import { color } from "../plots/colors.js";
 import { LineChart, thin } from "../plots/lines.js";
 import { saveMenu } from "../plots/save.js";
 import { settings } from "../schema.js";
 import { isVisitor } from "../session.js";
-import { computed } from "../signal.js";
 import { card, download } from "../ui.js";
 
 /** @typedef {import("../session.js").Run} Run */
@@ -18,10 +16,10 @@ import { card, download } from "../ui.js";
 /**
  * @param {typeof import("../session.js").gpt} session
  * @param {import("../signal.js").When} when
+ * @param {import("../dom.js").Child} [below]
  */
-export function lossCard(session, when) {
+export function lossCard(session, when, below) {
   const plot = new LineChart();
-  const [headline, verdict] = [h("p.headline"), h("p.verdict", { role: "status" })];
   const csv = () => download(api.url("curves.csv", { runs: session.run.peek().id }));
 
   when(() => {
@@ -29,29 +27,22 @@ export function lossCard(session, when) {
     plot.element.hidden = isVisitor(run) || Boolean(session.problem.value && !run);
     if (run && !isVisitor(run))
       plot.chart.value = chart(run, session.curve.value, session.previous.value);
-    fill(headline, run && standing(run));
-  });
-  const words = computed(() => opinion(session.run.value, session.problem.value));
-  when(() => {
-    verdict.dataset.kind = words.value.kind;
-    fill(verdict, words.value.text, " ", words.value.advice && h("b", words.value.advice));
   });
 
   const hint = [
-    "How surprised the model is by each next token, in ",
-    term("nats"),
-    ". Lower is better; the ",
+    "Mean surprise at the next token. Lower is better; ",
+    term("held-out"),
+    " is what counts.",
   ];
   return card(
     {
       name: "loss",
-      title: term("loss", "Loss"),
-      hint: [hint, term("held-out"), " line is the one that counts."],
+      title: [term("loss", "Loss"), " in ", term("nats")],
+      hint,
       actions: saveMenu(plot, "loss", { "Numbers (CSV)": csv }),
     },
     plot.element,
-    headline,
-    verdict,
+    below,
   );
 }
 
@@ -92,7 +83,7 @@ function chart(run, curve, previous) {
       range: [log ? 1 : 0, run.config.steps * 1.01 + 0.1],
       log,
     },
-    y: { title: "loss (nats per token)", range: [low, high] },
+    y: { title: "nats per token", range: [low, high] },
     levels: [
       { name: `guessing ${fixed(guessing)}`, y: guessing, below: counted > guessing },
       {
@@ -112,39 +103,5 @@ function chart(run, curve, previous) {
     })),
     revision: run.id,
     summary: `Loss by step. ${run.val_loss === null ? "No steps yet" : `Held-out ${fixed(run.val_loss)} at step ${run.step}`}; guessing gives ${fixed(guessing)} and counting ${fixed(counted)}.`,
-  };
-}
-
-/** @param {Run} run */
-function standing(run) {
-  if (run.val_loss === null) return null;
-  const lead = run.baselines.counted - run.val_loss;
-  const comparison =
-    Math.abs(lead) < 0.01
-      ? "Level with counting"
-      : `${lead > 0 ? "Beats" : "Behind"} counting by ${fixed(Math.abs(lead))} nats`;
-  return [
-    run.sees_future ? h("span.badge.bad", "sees the future") : h("b", comparison),
-    h("span", "held-out ", h("b", { "data-held-out": true }, fixed(run.val_loss, 3))),
-    run.config.tokenizer === "bpe" && h("span", `${fixed(run.val_loss_per_char, 3)} per character`),
-    run.accuracy !== null && h("span", h("b", percent(run.accuracy)), " of unseen problems right"),
-  ];
-}
-
-/**
- * @param {Run | null} run
- * @param {string | null} problem
- * @returns {{kind: string, text: string, advice?: string}}
- */
-function opinion(run, problem) {
-  if (!run) return { kind: problem ? "stopped" : "", text: problem ?? "" };
-  if (isVisitor(run))
-    return { kind: "", text: `“${run.name}” was trained elsewhere, so it has no curve here.` };
-  if (run.message) return { kind: "stopped", text: run.message };
-  if (run.verdict && (run.state !== "training" || run.verdict.kind !== "improving"))
-    return run.verdict;
-  return {
-    kind: "",
-    text: run.origin === "draft" ? "The weights are still random. Press Train." : "",
   };
 }

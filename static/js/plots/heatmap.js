@@ -96,7 +96,10 @@ export class Heatmap {
         for (const [n, line] of lines.entries()) {
           if ([...line].length * size * 0.55 > width) continue;
           const middle = y + height / 2 + (n - (lines.length - 1) / 2) * (size + 0.5);
-          pen.label(line, x + (width - gap) / 2, middle, { size, fill: inkOn(fill) });
+          pen.label(line, x + (width - gap) / 2, middle, {
+            size,
+            fill: `${inkOn(fill)}${n < lines.length - 1 ? "a" : "f"}`,
+          });
         }
       }
     }

@@ -153,16 +153,23 @@ function layout({ x, y, levels = [], marks = [], revision = "", legend = true },
   return {
     width,
     height,
-    margin: { l: 48, r: 14, t: legend ? 26 : 8, b: 38 },
+    margin: { l: 48, r: 14, t: legend ? 30 : 8, b: 38 },
     font: { family: getComputedStyle(document.body).fontFamily, size: 12, color: color("muted") },
     paper_bgcolor: color("surface"),
     plot_bgcolor: color("surface"),
     showlegend: legend,
-    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", font: { color: color("ink") } },
+    legend: {
+      orientation: "h",
+      x: 0,
+      y: 1,
+      yanchor: "bottom",
+      bgcolor: "#0000",
+      font: { color: color("ink") },
+    },
     hoverlabel: { bgcolor: color("surface"), font: { color: color("ink") } },
     dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom", // a finger scrolls the page
     xaxis: axis(x),
-    yaxis: axis(y),
+    yaxis: { ...axis(y), showgrid: !levels.length }, // a grid line would strike out a level's name
     shapes: [...levels.map(across), ...marks.map(upright)],
     uirevision: `${revision} ${x.log} ${y.log}`,
   };
@@ -171,7 +178,7 @@ function layout({ x, y, levels = [], marks = [], revision = "", legend = true },
 /** @param {Axis} axis */
 function axis({ title, range, log, ticks }) {
   return {
-    title: { text: plain(title), standoff: 6 },
+    title: { text: plain(title), standoff: 6, font: { size: 12 } },
     type: log ? "log" : "linear",
     ...(range ? { range: log ? range.map(Math.log10) : [...range] } : { autorange: true }),
     ...(ticks && { tickvals: ticks.map(([at]) => at), ticktext: ticks.map(([, t]) => plain(t)) }),

@@ -6,6 +6,7 @@ import { bars } from "../parts/bars.js";
 import { continuePrompt, liveView } from "../parts/live.js";
 import { lossCard } from "../parts/loss.js";
 import { samplesCard } from "../parts/samples.js";
+import { verdictLines } from "../parts/verdict.js";
 import { settings } from "../schema.js";
 import { gpt } from "../session.js";
 import { unit } from "../text.js";
@@ -18,10 +19,10 @@ const BARS = 8;
 /** @type {(root: HTMLElement, when: import("../signal.js").When) => void} */
 export function mount(root, when) {
   gpt.follow(when);
-  const { view, problem } = liveView(gpt, when, 12);
+  const { view, problem } = liveView(gpt, when, 16);
   root.append(
     sidebar(when),
-    lossCard(gpt, when),
+    lossCard(gpt, when, verdictLines(gpt, when)),
     samplesCard(gpt, when, view, settingControl(settings.sample.temperature)),
     attentionCard(view, problem, when),
     nextCard(view, when),

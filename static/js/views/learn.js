@@ -9,6 +9,7 @@ import { liveView } from "../parts/live.js";
 import { lossCard } from "../parts/loss.js";
 import { samplesCard } from "../parts/samples.js";
 import { transport } from "../parts/transport.js";
+import { verdictLines } from "../parts/verdict.js";
 import { diverging, sequential } from "../plots/colors.js";
 import { Heatmap } from "../plots/heatmap.js";
 import { saveMenu } from "../plots/save.js";
@@ -56,7 +57,7 @@ export function mount(root, when) {
     );
   const samples = samplesCard(bigram, when, liveView(bigram, when, 6).view);
   root.append(
-    h("div.side", transport(bigram, when), controls, samples),
+    h("div.side", transport(bigram, when), controls, verdictLines(bigram, when), samples),
     tablesCard(lesson, when),
     lossCard(bigram, when),
     stripCard(lesson, when),

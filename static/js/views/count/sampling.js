@@ -27,7 +27,7 @@ export function samplingCard(drawing, when) {
     const { id, mode, facts } = text.value;
     const size =
       mode === "lines" && facts.longest_item <= 24
-        ? { count: 8, max_tokens: 40 }
+        ? { count: 12, max_tokens: 40 }
         : { count: mode === "lines" ? 3 : 1, max_tokens: 160 };
     const body = {
       ...valuesOf("tokens"),

@@ -21,7 +21,7 @@ const word = param("count.word", null);
 export function surpriseCard(when) {
   /** @type {Signal<any>} */
   const scored = new Signal(null);
-  const typed = () => word.value ?? text.value?.prompt ?? "";
+  const typed = () => word.value ?? [...(text.value?.excerpt ?? "")].slice(0, 13).join("");
   const [tiles, total] = [
     h("div.tiles", { tabindex: 0, role: "group", "aria-label": "Each token's surprise" }),
     h("p.hint"),
@@ -60,7 +60,7 @@ export function surpriseCard(when) {
           h("b", fixed(loss)),
           ", is the ",
           term("loss"),
-          " on this.",
+          " on what you typed.",
         ],
       );
   });
