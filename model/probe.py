@@ -1,5 +1,6 @@
 """Reading a GPT's insides. Everything here comes from taps on the one forward pass."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,9 +9,9 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from model.gpt import GPT
-from model.tap import Tap, recording, untapped
+from model.tap import Tap, untapped
 
-CLEAR_HABIT = 0.4  # the least share of a head's attention that earns it a label
+Keep = Callable[[str, Tensor], Tensor | None]  # which part of a named value to keep, if any
 
 
 @dataclass
@@ -36,22 +37,71 @@ def _on_device(model: GPT, ids: Tensor) -> Tensor:
 
 
 @torch.inference_mode()
-def trace(model: GPT, ids: list[int], tap: Tap = untapped) -> Trace:
+def trace(
+    model: GPT,
+    ids: list[int],
+    tap: Tap = untapped,
+    keep: Keep = untapped,
+    read: slice = slice(None),
+) -> Trace:
+    """One pass over the end of `ids`, with logits for the positions in `read`.
+
+    All values of a long prompt can take gigabytes, so `keep` may cut each down as it passes.
+    """
     cut = max(0, len(ids) - model.config.block_size)
-    seen: dict[str, Tensor] = {}
-    model(_on_device(model, torch.tensor([ids[cut:]])), tap=recording(seen, tap))
-    values = {name: (v[0] if v.dim() > 2 else v).cpu() for name, v in seen.items()}
+    values: dict[str, Tensor] = {}
+
+    def record(name: str, value: Tensor) -> Tensor:
+        value = tap(name, value)
+        kept = keep(name, value[0] if value.dim() > 2 else value)
+        if kept is not None:
+            values[name] = kept.to("cpu", copy=True)  # a slice would keep the whole alive
+        return value[:, read] if name == "final_norm" else value
+
+    model(_on_device(model, torch.tensor([ids[cut:]])), tap=record)
     return Trace(ids[cut:], ids[:cut], values)
 
 
+def shrunk(maps: Tensor, side: int) -> Tensor:
+    """Attention maps with at most `side` cells a side. Merged cells keep the strongest."""
+    return F.adaptive_max_pool2d(maps, side) if maps.shape[-1] > side else maps
+
+
+def trace_token(model: GPT, ids: list[int], position: int, tap: Tap, side: int) -> Trace:
+    """One token's vector under each name, its logits, and every head's map at a small size."""
+
+    def keep(name: str, value: Tensor) -> Tensor | None:
+        if name.endswith(".weights"):
+            return shrunk(value, side)
+        if value.dim() == 2:
+            return value[0 if name == "logits" else position]
+        return None
+
+    return trace(model, ids, tap, keep, slice(position, position + 1))
+
+
+def trace_head(model: GPT, ids: list[int], layer: int, head: int, tap: Tap = untapped) -> Trace:
+    """One head's q, k, v and output, (T, D), and its scores and weights, (T, T)."""
+
+    def keep(name: str, value: Tensor) -> Tensor | None:
+        return value[head] if name.startswith(f"{layer}.") and value.dim() == 3 else None
+
+    seen = trace(model, ids, tap, keep, slice(0))
+    return Trace(seen.ids, seen.dropped, {n.split(".")[1]: v for n, v in seen.values.items()})
+
+
 @torch.inference_mode()
-def logit_lens(model: GPT, seen: Trace, positions: slice) -> Tensor:
+def logit_lens(model: GPT, ids: list[int], positions: slice, tap: Tap = untapped) -> Tensor:
     """What the model would guess if it stopped after the embedding, or after each branch.
 
     The probabilities are (1 + 2 × layers, positions, V), and the last are its real ones.
     """
-    stops = [v for name, v in seen.values.items() if name == "embedding" or ".add_" in name]
-    return model.read_out(_on_device(model, torch.stack(stops)[:, positions])).softmax(-1).cpu()
+
+    def keep(name: str, value: Tensor) -> Tensor | None:
+        return value[positions] if name == "embedding" or ".add_" in name else None
+
+    stops = torch.stack(list(trace(model, ids, tap, keep, slice(0)).values.values()))
+    return model.read_out(_on_device(model, stops)).softmax(-1).cpu()
 
 
 @torch.inference_mode()
@@ -66,50 +116,6 @@ def surprise(model: GPT, ids: list[int], tap: Tap = untapped) -> Tensor:
         parts.append(F.cross_entropy(logits, path[done + 1 : end + 1], reduction="none").cpu())
         done = end
     return torch.cat(parts)
-
-
-def habits(seen: Trace, pivot: int | None = None) -> dict[str, Tensor]:
-    """For each habit, the mean attention that each head pays that way, (layers, H).
-
-    `pivot` is the position of a task's "=", about which an answer may mirror or copy its problem.
-    """
-    ids = torch.tensor(seen.ids)
-    key = torch.arange(len(ids))
-    query = key[:, None]
-    same = (ids[:, None] == ids) & (key < query)
-    patterns = {
-        "previous token": key == query - 1,
-        "two back": key == query - 2,
-        "itself": key == query,
-        "first token": (key == 0).expand(len(ids), -1),
-        "same token earlier": same,
-        "what followed last time": same.roll(1, dims=1),
-    }
-    # The first queries have so few keys that they would fit any habit.
-    patterns = {name: cells & (query >= 3) for name, cells in patterns.items()}
-    if pivot is not None:
-        answering = (query >= pivot) & (key > 0) & (key < pivot)
-        patterns["mirror"] = answering & (key == 2 * pivot - 1 - query)
-        patterns["copy"] = answering & (key == query - pivot + 1)
-    return {
-        name: (seen.attention * cells).sum((-1, -2)) / cells.any(-1).sum()
-        for name, cells in patterns.items()
-        if cells.any(-1).sum() >= 2
-    }
-
-
-def label_heads(traces: list[dict[str, Tensor]]) -> list[list[tuple[str, float]]]:
-    """Each head's strongest habit over several texts, with its share; "mixed" if none is clear."""
-    names = sorted({name for measured in traces for name in measured})
-    means = [torch.stack([m[name] for m in traces if name in m]).mean(0) for name in names]
-    shares, best = torch.stack(means).max(0)
-    return [
-        [
-            (names[i] if share >= CLEAR_HABIT else "mixed", share)
-            for i, share in zip(*row, strict=True)
-        ]
-        for row in zip(best.tolist(), shares.tolist(), strict=True)
-    ]
 
 
 def embedding_map(vectors: Tensor, reference: Tensor) -> tuple[Tensor, float]:

@@ -46,5 +46,19 @@ def activations_per_token(config: GPTConfig) -> int:
     return config.n_layer * block + 3 * config.vocab_size
 
 
+def training_bytes(config: GPTConfig, batch_size: int, optimizer: str) -> dict[str, int]:
+    """What a training step holds, in float32.
+
+    AdamW remembers two numbers for each weight. Muon remembers one for those of a block's matrices.
+    """
+    weights, matrices = count_weights(config), config.n_layer * 12 * config.n_embd**2
+    return {
+        "weights": 4 * weights,
+        "gradients": 4 * weights,
+        "optimizer": 4 * (2 * weights - matrices * (optimizer == "muon")),
+        "activations": 4 * activations_per_token(config) * batch_size * config.block_size,
+    }
+
+
 def _norm_weights(config: GPTConfig) -> int:
     return config.n_embd * (1 + config.bias) * config.layer_norm

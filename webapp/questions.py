@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from model.config import SampleConfig
+from model.setting import Settings
 
 Index = Annotated[int, Field(ge=0, le=1_000_000)]
 
@@ -25,13 +26,23 @@ class Watch(SampleConfig):
 
 
 class TokenLook(Look):
-    position: Index | None = Field(None, description="The token to follow. By default, the last.")
-
-
-class HeadLook(Look):
-    layer: Index = 0
-    head: Index = 0
+    position: Index | None = Field(
+        None, description="The token to follow. By default, or if past the end, the last."
+    )
 
 
 class LayerLook(Look):
     layer: Index = 0
+
+
+class HeadLook(TokenLook, LayerLook):
+    head: Index = 0
+
+
+class Breakage(Settings):
+    """Parts to switch on or off for a check-up. By default, each is as the run has it."""
+
+    causal: bool | None = None
+    residual: bool | None = None
+    layer_norm: bool | None = None
+    positions: bool | None = None

@@ -4,7 +4,6 @@ import base64
 from typing import Any
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor
 
 from model.bigram import NeuralBigram
@@ -12,7 +11,7 @@ from model.config import SampleConfig
 from model.dataset import Dataset
 from model.errors import InputError
 from model.gpt import GPT
-from model.probe import Trace, trace
+from model.probe import Trace, shrunk, trace
 from model.sample import draw_samples, next_probabilities
 from model.tap import silencing
 from webapp.questions import Look, Watch
@@ -72,10 +71,7 @@ def describe_prompt(seen: Trace, data: Dataset) -> dict[str, Any]:
 
 def thumbnails(seen: Trace) -> dict[str, Any]:
     """Every head's map. A long prompt's cells are merged, keeping the strongest."""
-    maps = seen.attention
-    if maps.shape[-1] > THUMBNAIL:
-        maps = F.adaptive_max_pool2d(maps, THUMBNAIL)
-    return packed(maps)
+    return packed(shrunk(seen.attention, THUMBNAIL))
 
 
 def likeliest(logits: Tensor, data: Dataset, config: SampleConfig) -> list[dict[str, Any]]:

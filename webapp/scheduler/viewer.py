@@ -16,6 +16,12 @@ from webapp.scheduler.workers import Supply
 
 VIEW_SECONDS = 0.25  # the least time between two live views
 VIEW_SHARE = 0.05  # of a run's own computing that its live views may add at full speed
+PRETRAINED_WORKER = 0  # a GPT-2 is too large for every worker to keep
+
+
+def pretrained_model(repo: str) -> Supply:
+    """A GPT-2 as a job's argument. Only its name travels."""
+    return Supply(repo, "pretrained:open_model", lambda: (repo,))
 
 
 class Viewer:
@@ -29,7 +35,7 @@ class Viewer:
         """A step, by default the latest, and the run's model at that step as a job's argument."""
         record = run.record
         if record.origin == "pretrained":
-            return 0, Supply(record.corpus, "pretrained:open_model", lambda: (record.corpus,))
+            return run.step_of(step), pretrained_model(record.corpus)
         step, weights = run.weights(step)
         args = self.dataset(run), record.recipe
         return step, Supply(
@@ -101,7 +107,7 @@ class Viewer:
         step, model = self.model(run, step)
         task = Task(person, job, (model, self.dataset(run), *args))
         if run.record.origin == "pretrained":
-            task.worker, task.threads = 0, self.planner.cores
+            task.worker, task.threads = PRETRAINED_WORKER, self.planner.cores
         return step, task
 
     def _prompt_tokens(self, run: Run, config: SampleConfig) -> int:
