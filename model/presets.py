@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
-from model.config import CONFIGS, Kind, RunConfig
+from model.config import CONFIGS, STEP_STOPS, Kind, RunConfig
 from model.dataset import Facts
 from model.errors import InputError
 
 Values = dict[str, Any]
+
+PASSES = 5  # over a small text; with more, a model starts to learn it by heart
 
 MODERN: Values = {
     "positions": "rotary",
@@ -83,19 +85,20 @@ def default_values(kind: Kind, facts: Facts) -> Values:
         return {
             "steps": 1000 if facts.vocab_size <= 32 else 3000 if facts.vocab_size <= 80 else 5000
         }
-    tokens = facts.train_tokens
+    tokens, context = facts.train_tokens, 32
     if facts.mode == "lines":
         context = next((size for size in (16, 32, 64) if size >= facts.longest_item), 128)
-        size = _size(2, 3, 48, context, max(8, 512 // context), 300)
-    else:
-        size = _size(2, 3, 48, 32, 16, 300)
+    if tokens > 100_000 and facts.mode == "prose":
+        return dict(PRESETS["prose-quick"].values)
     if tokens > 100_000:
-        return PRESETS["prose-quick"].values if facts.mode == "prose" else MODERN | size | {
-            "n_head": 4, "n_embd": 64, "steps": 600,
-        }  # fmt: skip
-    if tokens < 20_000:
-        size |= {"n_head": 2, "n_embd": 32, "steps": 100 if tokens < 8_000 else 200}
-    return MODERN | size
+        return PRESETS["list-quick"].values | {"block_size": context, "batch_size": 1024 // context}
+
+    per_step = 128 if tokens < 5_000 else 256 if tokens < 20_000 else 384  # tokens
+    batch = max(2, per_step // context)
+    wanted = min(300, PASSES * tokens / (batch * context))
+    steps = min(STEP_STOPS, key=lambda stop: abs(stop - wanted))
+    width = 48 if tokens >= 20_000 and context > 16 else 32
+    return MODERN | _size(2, 2, width, context, batch, steps)
 
 
 def resolve(
