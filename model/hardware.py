@@ -88,7 +88,7 @@ def step_work(
     muon = config.optimizer == "muon"
     return Work(
         passes * work.calls + 0.3 + muon * (2.5 if precision == "bfloat16" else 0.9),
-        work.operations + muon * 300 * config.n_layer * config.n_embd**3,
+        work.operations + muon * 224 * config.n_layer * config.n_embd**3,
         work.numbers + 2.3 * count_weights(config.for_vocabulary(vocab_size, None)),
     )
 
