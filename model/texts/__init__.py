@@ -58,7 +58,7 @@ READABLE = CLASSIC | _gpt(layers=1, heads=2, width=32, context=16, batch=32, ste
 # An answer's digits sit at fixed places, which learned positions find sooner than rotary ones.
 DIGITS = MODERN | {"positions": "learned", "weight_decay": 0.1}
 SORT = _gpt(layers=2, heads=1, width=32, context=16, batch=24, steps=600, rate=0.02)
-ADD = _gpt(layers=2, heads=4, width=32, context=32, batch=8, steps=600, rate=0.02)
+ADD = _gpt(layers=2, heads=4, width=32, context=32, batch=8, steps=600, rate=0.01)
 STORIES = _gpt(layers=2, heads=3, width=48, context=128, batch=4, steps=400, rate=0.02)
 PROSE = _gpt(layers=2, heads=2, width=64, context=64, batch=12, steps=300, rate=0.02)
 
