@@ -7,7 +7,7 @@ import click
 from pydantic import ValidationError
 
 from model.errors import InputError
-from webapp import scripting
+from webapp import dask_worker, scripting
 from webapp.options import server_options, settings_from
 
 
@@ -35,6 +35,7 @@ def main(context: click.Context, /, **options: Any) -> None:
 
 main.add_command(scripting.train)
 main.add_command(scripting.sample)
+main.add_command(dask_worker.worker)
 
 
 @main.command()

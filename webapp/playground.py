@@ -28,7 +28,9 @@ class Playground:
         self.fetcher = Fetcher()
         rules = Rules.stored(self.store) if shared else Rules(limits=Limits())
         self.pool.hold(rules.held)  # before the runs that were training go on
-        self.planner = Planner(self.library, self.pool, rules.limits, settings.device, shared)
+        self.planner = Planner(
+            self.library, self.pool, rules.limits, settings.device, shared, settings.float32
+        )
         self.viewer = Viewer(self.pool, self.library, self.planner)
         self.coach = Coach(self.pool, self.planner, self.viewer)
         self.runs = Runs(self.store, self.planner, self.coach)
@@ -38,7 +40,7 @@ class Playground:
 
     def allowance(self, person: Person) -> Allowance:
         known = self._allowances.get(person.id)
-        return known or self._allowances.setdefault(person.id, Allowance())
+        return known or self._allowances.setdefault(person.id, Allowance(person.id))
 
     def close(self) -> None:
         """End the streams, save every run and stop the workers. Runs go on at the next start."""

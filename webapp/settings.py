@@ -1,15 +1,18 @@
 """How the server is set up, and the limits that it holds each person to."""
 
+import importlib.util
 import ipaddress
 from pathlib import Path
 
 import platformdirs
-from pydantic import AliasChoices, Field
+from pydantic import AliasChoices, Field, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from model.errors import InputError
 from model.setting import Settings, setting
 
 PREFIX = "LM_PLAYGROUND_"
+NO_DASK = "A cluster needs Dask. In the checkout, run: .venv/bin/pip install '.[cluster]'"
 
 
 class ServerSettings(BaseSettings):
@@ -61,6 +64,15 @@ class ServerSettings(BaseSettings):
     device: str = Field(
         "cpu", pattern=r"^(cpu|mps|cuda(:\d+)?)$", description="Where GPTs train: cpu, cuda or mps."
     )
+
+    @field_validator("cluster")
+    @classmethod
+    def _has_dask(cls, address: str | None) -> str | None:
+        if address and not importlib.util.find_spec("distributed"):
+            raise InputError(NO_DASK, "cluster")
+        return address
+
+    float32: bool = Field(False, description="Train in float32 even where bfloat16 is native.")
 
     @property
     def class_mode(self) -> bool:

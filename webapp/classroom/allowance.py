@@ -5,10 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from limits import RateLimitItemPerSecond
-from limits.storage import MemoryStorage
-from limits.strategies import FixedWindowRateLimiter
-
+from webapp.classroom import rate
 from webapp.errors import TooMany
 from webapp.settings import Limits
 
@@ -17,16 +14,16 @@ BRAKE = 0.25  # seconds before a refusal, or a script that retries at once would
 
 
 class Allowance:
-    def __init__(self) -> None:
+    def __init__(self, person: str) -> None:
+        self._person = person
         self.uploading = threading.Lock()  # an upload is held in memory, so they take turns
-        self._rate = FixedWindowRateLimiter(MemoryStorage())
         self._lock = threading.Lock()
         self._requests = 0
         self._streams: list[Callable[[], None]] = []
 
     @contextmanager
     def request(self, limits: Limits) -> Iterator[None]:
-        if not self._rate.hit(RateLimitItemPerSecond(limits.request_rate * WINDOW, WINDOW)):
+        if not rate.within(limits.request_rate * WINDOW, WINDOW, "requests", self._person):
             time.sleep(BRAKE)
             raise TooMany(
                 f"That is over the limit of {limits.request_rate} requests a second. "

@@ -7,13 +7,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from weakref import WeakValueDictionary
 
-from limits import RateLimitItemPerMinute
-from limits.storage import MemoryStorage
-from limits.strategies import FixedWindowRateLimiter
-
+from webapp.classroom import rate
 from webapp.errors import TooMany, WrongCode
 
-TYPOS = RateLimitItemPerMinute(20)
+TYPOS = 20  # wrong codes in a minute, from one address, that delay nobody
 DELAY = 0.25  # seconds for which each further wrong code holds up its address
 LINE = 200  # attempts that may wait at one address
 
@@ -31,7 +28,6 @@ class Door:
     """
 
     def __init__(self) -> None:
-        self._wrong = FixedWindowRateLimiter(MemoryStorage())
         self._lines: WeakValueDictionary[str, _Line] = WeakValueDictionary()
         self._lock = threading.Lock()
 
@@ -45,7 +41,7 @@ class Door:
             try:
                 yield
             except WrongCode:
-                if self._wrong.hit(TYPOS, address):
+                if rate.within(TYPOS, 60, "wrong codes", address):
                     raise
                 time.sleep(DELAY)
                 raise TooMany(

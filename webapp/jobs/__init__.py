@@ -13,6 +13,8 @@ from collections import OrderedDict
 from dataclasses import dataclass
 from typing import Any
 
+from model.errors import InputError
+
 KEPT_BYTES = 48_000_000  # of supplied arguments; what is built from them is a few times larger
 KEPT_VALUES = 40
 
@@ -34,11 +36,24 @@ class Missing(Exception):
 
 
 _kept: OrderedDict[str, tuple[Any, int]] = OrderedDict()
+_one_at_a_time = threading.Lock()
 
 
 def execute(job: str, args: tuple[Any, ...], threads: int) -> Any:
     importlib.import_module("torch").set_num_threads(threads)
     return _call(job, args)
+
+
+def attempt(job: str, args: tuple[Any, ...], threads: int) -> tuple[Any, Exception | None]:
+    """For Dask, which would log a refusal with the student's text that caused it.
+
+    Jobs take turns even in a worker with several threads: they share torch's random generator.
+    """
+    try:
+        with _one_at_a_time:
+            return execute(job, args, threads), None
+    except (Missing, InputError) as error:
+        return None, error
 
 
 def _call(job: str, args: tuple[Any, ...]) -> Any:

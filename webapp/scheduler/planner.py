@@ -9,9 +9,9 @@ from model import size
 from model.config import Kind, RunConfig, SampleConfig, TokenizerConfig, TrainConfig
 from model.dataset import Facts
 from model.errors import InputError
-from model.hardware import Speed, threads_for
+from model.hardware import Speed, precision_for, threads_for
 from model.presets import resolve
-from model.run import Precision, Recipe
+from model.run import Recipe
 from model.setting import Settings
 from model.texts import TEXTS
 from webapp import machine
@@ -50,21 +50,22 @@ def count_weights(config: RunConfig, facts: Facts) -> int:
 
 class Planner:
     def __init__(
-        self, library: Library, pool: Pool, limits: Limits, device: str, shared: bool
+        self,
+        library: Library,
+        pool: Pool,
+        limits: Limits,
+        device: str,
+        shared: bool,
+        float32: bool = False,
     ) -> None:
         self.library, self.limits, self.device = library, limits, device
         self.cores = 1 if shared else pool.cores  # that one run may take
-        self.measured = pool.submit(
-            Task("", "training:measure_machine", (device, self.cores), "bulk")
-        )
-
-    @property
-    def precision(self) -> Precision:
-        return self.measured.result()[0]
+        self.measured = pool.submit(Task("", "training:measure_machine", (device, float32), "bulk"))
 
     @property
     def speed(self) -> Speed:
-        return self.measured.result()[1]
+        speed: Speed = self.measured.result()
+        return speed
 
     def plan(self, person: Person, order: Order, alone: bool) -> Plan:
         text = self.library.get(person, order.corpus)
@@ -76,9 +77,8 @@ class Planner:
         recipe = Recipe(config=config)
         if order.kind == "gpt":
             threads = threads_for(config, facts.vocab_size, self.cores) if alone else 1
-            recipe = Recipe(
-                config=config, precision=self.precision, threads=threads, device=self.device
-            )
+            precision = precision_for(config, self.speed.precision)
+            recipe = Recipe(config=config, precision=precision, threads=threads, device=self.device)
         self.check(recipe, facts)
         seconds = self.speed.run_seconds(config, facts, recipe.threads)
         return Plan(text, dataset, recipe, seconds, _notes(config, order, facts))

@@ -6,6 +6,7 @@ goes next. So a sweep or a huge model slows only its owner.
 
 import threading
 import time
+from collections import Counter
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -38,16 +39,19 @@ class Task:
 
 
 class Pool:
-    def __init__(self, workers: list[Worker], cores: int) -> None:
-        self.workers, self.cores = workers, cores
+    def __init__(self, cores: int) -> None:
+        self.cores = cores
+        self.workers: list[Worker] = []
         self._changed = threading.Condition()
         self._waiting: list[Task] = []
         self._running: list[Task] = []
         self._clocks: dict[tuple[str, bool], float] = {}
         self._now = 0.0  # the clock furthest behind: an idle person saves up no credit
         self._held = self._closed = False
-        for index in range(len(workers)):
-            threading.Thread(target=self._serve, args=(index,), daemon=True).start()
+
+    def add(self, worker: Worker) -> None:
+        self.workers.append(worker)
+        threading.Thread(target=self._serve, args=(len(self.workers) - 1,), daemon=True).start()
 
     def submit(self, task: Task) -> Future[Any]:
         with self._changed:
@@ -124,10 +128,12 @@ class Pool:
         return None
 
     def _choose(self, index: int, now: float) -> Task | None:
+        """Nobody gets a second worker for the same kind of work while others wait for a first."""
         training = sum(task.threads for task in self._running if task.lane == "train")
         bulk = sum(task.lane == "bulk" for task in self._running)
         may_train = not self._held
-        for task in sorted(self._waiting, key=self._place):
+        busy = Counter((task.person, task.lane) for task in self._running)
+        for task in sorted(self._waiting, key=lambda t: (busy[t.person, t.lane], self._place(t))):
             if task.not_before > now or task.worker not in (None, index):
                 continue
             if task.lane == "train":

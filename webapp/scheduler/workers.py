@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from dataclasses import dataclass
@@ -32,36 +33,51 @@ def _pack(args: tuple[Any, ...], wanted: set[str]) -> tuple[Any, ...]:
     )
 
 
-class Worker:
+class WorkerDied(Unavailable):
+    def __init__(self) -> None:
+        super().__init__(
+            "Its worker stopped each time that it tried. It may have run out of memory."
+        )
+
+
+class Worker(ABC):
+    def run(self, job: str, args: tuple[Any, ...], threads: int) -> Any:
+        wanted: set[str] = set()
+        while True:
+            try:
+                return self._execute(job, _pack(args, wanted), threads)
+            except jobs.Missing as missing:
+                wanted.add(missing.args[0])
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    @abstractmethod
+    def _execute(self, job: str, args: tuple[Any, ...], threads: int) -> Any: ...
+
+
+class LocalWorker(Worker):
     """One process. It has a pool to itself, because a dead process breaks its whole pool."""
 
     def __init__(self) -> None:
         self._closed = False
         self._start()
 
-    def run(self, job: str, args: tuple[Any, ...], threads: int) -> Any:
-        wanted: set[str] = set()
-        deaths = 0
-        while not self._closed and deaths < ATTEMPTS:
-            try:
-                return self._executor.submit(
-                    jobs.execute, job, _pack(args, wanted), threads
-                ).result()
-            except jobs.Missing as missing:
-                wanted.add(missing.args[0])
-            except BrokenExecutor:
-                deaths += 1
-                if not self._closed:
-                    self._start()
-        raise Unavailable(
-            "Its worker stopped each time that it tried. It may have run out of memory."
-        )
-
     def close(self) -> None:
         self._closed = True
         for process in list((self._executor._processes or {}).values()):
             process.kill()  # a job's result is of no use now, and it may be long in coming
         self._executor.shutdown(cancel_futures=True)
+
+    def _execute(self, job: str, args: tuple[Any, ...], threads: int) -> Any:
+        for _ in range(ATTEMPTS):
+            try:
+                return self._executor.submit(jobs.execute, job, args, threads).result()
+            except BrokenExecutor:
+                if self._closed:
+                    raise Unavailable("The server is shutting down.") from None
+                self._start()
+        raise WorkerDied
 
     def _start(self) -> None:
         for name, value in WORKER_ENVIRONMENT.items():

@@ -71,6 +71,7 @@ def test_another_students_runs_and_texts_look_as_if_they_did_not_exist(school, w
 def test_no_answer_shows_another_students_work_even_when_its_ids_are_sent(school, work):
     other = school.join()
     own = other.train(TINY)["id"]
+    school.teacher.ok("PATCH", "/api/teacher/class", {"held": True})  # the walk starts runs
     guesses = [{}, {"corpus": work.text}, {"run": work.run}, {"runs": [work.run]}]
     guesses += [{"ids": [work.run]}]
     for method, rule in STUDENTS_ROUTES:

@@ -85,8 +85,8 @@ def test_guesses_sent_at_once_are_delayed_one_after_another(monkeypatch):
 
     with ThreadPoolExecutor(10) as guessers:
         refusals = list(guessers.map(guess, ["one"] * 50))
-    assert refusals.count(WrongCode) == door.TYPOS.amount
-    assert most == [1] * (50 - door.TYPOS.amount)
+    assert refusals.count(WrongCode) == door.TYPOS
+    assert most == [1] * (50 - door.TYPOS)
     assert guess("another") is WrongCode
 
 
