@@ -39,6 +39,8 @@ export const get = (path, query) => send("GET", url(path, query));
 export const post = (path, body = {}) => send("POST", url(path), body);
 /** @type {(path: string, body: object) => Promise<any>} */
 export const patch = (path, body) => send("PATCH", url(path), body);
+/** @type {(path: string, body: object) => Promise<any>} */
+export const put = (path, body) => send("PUT", url(path), body);
 /** @type {(path: string) => Promise<any>} */
 export const remove = (path) => send("DELETE", url(path));
 /** @type {(path: string, query: object, file: Blob, progress?: (share: number) => void) => Promise<any>} */

@@ -25,9 +25,9 @@ def index() -> str:
     return render_template(
         "index.html",
         plotly_version=PLOTLY.version,
-        styles=_static("css/*.css"),
+        styles=static_files("css/*.css"),
         # Named up front, or the browser would find them one round trip at a time.
-        modules=_static("js/*.js", "js/p*/*.js", "js/views/count.js", "js/views/count/*.js"),
+        modules=static_files("js/*.js", "js/p*/*.js", "js/views/count.js", "js/views/count/*.js"),
     )
 
 
@@ -51,7 +51,8 @@ def schema() -> Answer:
         "settings": _settings(),
         "presets": PRESETS,
         "limits": limits.model_dump()
-        | {"text_bytes": min(MAX_BYTES, limits.upload_megabytes * 1_000_000)},
+        | {"text_bytes": min(MAX_BYTES, limits.upload_megabytes * 1_000_000)}
+        | {"model_bytes": playground.files.max_bytes},
         "class_mode": playground.settings.class_mode,
         "me": me.model_dump(),
     }
@@ -71,7 +72,7 @@ def plotly() -> Response:
     return response
 
 
-def _static(*patterns: str) -> list[str]:
+def static_files(*patterns: str) -> list[str]:
     folder = shipped("static")
     paths = [path for pattern in patterns for path in sorted(folder.glob(pattern))]
     return [path.relative_to(folder).as_posix() for path in paths]

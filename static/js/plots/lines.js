@@ -40,6 +40,7 @@ const CONFIG = {
  * @property {{name: string, x: number}[]} [marks] Named vertical lines.
  * @property {string} [revision] The user's zoom lasts for as long as this stays the same.
  * @property {boolean} [legend] False leaves it out.
+ * @property {number} [zoom] Multiplies the size of its text, for a projector.
  */
 
 let loading;
@@ -139,9 +140,10 @@ function trace({ name, x, y, color: shade, width = 2, markers, dash, unlisted })
  * @param {number} width
  * @param {number} height
  */
-function layout({ x, y, levels = [], marks = [], revision = "", legend = true }, width, height) {
+function layout(chart, width, height) {
+  const { x, y, levels = [], marks = [], revision = "", legend = true, zoom = 1 } = chart;
   const line = { color: color("muted"), width: 1, dash: "4px,3px" };
-  const font = { color: color("muted"), size: 11 };
+  const font = { color: color("muted"), size: 11 * zoom };
   const across = ({ name, y: at, below }) => ({
     ...{ type: "line", xref: "paper", x0: 0, x1: 1, y0: at, y1: at, line, layer: "below" },
     label: { text: plain(name), font, textposition: "end", yanchor: below ? "top" : "bottom" },
@@ -154,7 +156,7 @@ function layout({ x, y, levels = [], marks = [], revision = "", legend = true },
     width,
     height,
     margin: { l: 48, r: 14, t: legend ? 30 : 8, b: 38 },
-    font: { family: getComputedStyle(document.body).fontFamily, size: 12, color: color("muted") },
+    font: { ...font, family: getComputedStyle(document.body).fontFamily, size: 12 * zoom },
     paper_bgcolor: color("surface"),
     plot_bgcolor: color("surface"),
     showlegend: legend,
@@ -168,17 +170,17 @@ function layout({ x, y, levels = [], marks = [], revision = "", legend = true },
     },
     hoverlabel: { bgcolor: color("surface"), font: { color: color("ink") } },
     dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom", // a finger scrolls the page
-    xaxis: axis(x),
-    yaxis: { ...axis(y), showgrid: !levels.length }, // a grid line would strike out a level's name
+    xaxis: axis(x, zoom),
+    yaxis: { ...axis(y, zoom), showgrid: !levels.length }, // a grid line would strike out a level's name
     shapes: [...levels.map(across), ...marks.map(upright)],
     uirevision: `${revision} ${x.log} ${y.log}`,
   };
 }
 
-/** @param {Axis} axis */
-function axis({ title, range, log, ticks }) {
+/** @type {(axis: Axis, zoom: number) => object} */
+function axis({ title, range, log, ticks }, zoom) {
   return {
-    title: { text: plain(title), standoff: 6, font: { size: 12 } },
+    title: { text: plain(title), standoff: 6, font: { size: 12 * zoom } },
     type: log ? "log" : "linear",
     ...(range ? { range: log ? range.map(Math.log10) : [...range] } : { autorange: true }),
     ...(ticks && { tickvals: ticks.map(([at]) => at), ticktext: ticks.map(([, t]) => plain(t)) }),
