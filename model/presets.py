@@ -64,7 +64,11 @@ PRESETS = {
         CLASSIC | _size(1, 2, 32, 16, 32, 300) | {"optimizer": "muon", "learning_rate": 0.02},
     ),
     "list-quick": Preset(
-        "Long list", "For tens of thousands of short items.", MODERN | _size(2, 4, 64, 32, 32, 600)
+        "Long list",
+        "For tens of thousands of short items.",
+        MODERN
+        | _size(2, 4, 64, 32, 32, 380)
+        | {"qk_norm": False, "learning_rate": 0.012, "embedding_rate": 1.5},
     ),
     "prose-quick": Preset(
         "Prose, quick", "Word-like text in a few seconds.", MODERN | _size(2, 2, 64, 64, 16, 250)
