@@ -12,7 +12,7 @@ from typing import Any
 from model.errors import InputError
 from model.run import Progress, Score, State
 from webapp.errors import DiskFull
-from webapp.scheduler.planner import Planner
+from webapp.scheduler.planner import Planner, count_weights
 from webapp.scheduler.pool import Lane, Pool, Task
 from webapp.scheduler.run import Run
 from webapp.scheduler.viewer import Viewer
@@ -22,7 +22,8 @@ FIRST_SLICE = 0.02  # seconds: the first point should not wait for a whole slice
 SLICES = (0.04, 0.15)  # the shortest and longest, in seconds
 ROUND = 0.7  # seconds in which everyone should have had a turn
 FRAME = 0.08  # seconds between a paced run's slices
-SCORE_PART = 0.15  # seconds of final scoring in one job
+SCORE_PART = 4_000_000_000  # tokens × weights of final scoring in one job: about 0.15 s
+TOKEN_COST = 20_000  # in weights, that a token costs even in the smallest model
 
 log = logging.getLogger(__name__)
 
@@ -119,9 +120,9 @@ class Coach:
         """Score the whole held-out part, in pieces, so that a large one holds nobody up."""
         record = run.record
         config, facts = record.recipe.latest, record.dataset.facts
-        per_step = getattr(config, "batch_size", math.inf) * getattr(config, "block_size", 1)
-        work = facts.val_tokens / per_step * record.seconds / max(1, record.step) / 3
-        parts = 1 + int(work / SCORE_PART)
+        # From sizes, not from timings: how the sum is cut decides the loss's last digits.
+        weights = count_weights(config, facts) if record.recipe.kind == "gpt" else 0
+        parts = 1 + facts.val_tokens * (weights + TOKEN_COST) // SCORE_PART
         subject = self.viewer.model(run)[1], self.viewer.dataset(run)
 
         def scored(run: Run, result: tuple[float, int]) -> None:
