@@ -9,7 +9,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from model.dataset import Dataset
+from model.dataset import Dataset, per_dataset
 from model.hardware import SCORE_TOKENS
 
 IGNORE = -100  # a target that cross-entropy skips
@@ -17,7 +17,7 @@ IGNORE = -100  # a target that cross-entropy skips
 Rows = NDArray[np.int64]
 
 
-@lru_cache(maxsize=8)
+@per_dataset
 def row_starts(data: Dataset, part: str, length: int) -> Rows:
     """Where each row of a part begins, and last where the part ends.
 

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
 Mode = Literal["lines", "prose"]
 
 BOUNDARY = "\n"  # no item holds a line break, so it can never be mistaken for an item's character
@@ -46,12 +48,9 @@ class Corpus:
         distinct = sorted(dict.fromkeys(items))  # unlike a set, keeps a sorted list quick to sort
         share = max(1, len(distinct) // 10) if len(distinct) > 1 else 0
         held_out = set(random.Random(1).sample(distinct, share))
-        random.Random(0).shuffle(items)
-        train: list[str] = []
-        val: list[str] = []
-        for item in items:
-            (val if item in held_out else train).append(item)
-        return _bounded(train), _bounded(val)
+        train = [item for item in items if item not in held_out]
+        val = [item for item in items if item in held_out]
+        return _shuffled_and_bounded(train), _shuffled_and_bounded(val)
 
 
 def lower_case(text: str) -> str:
@@ -59,5 +58,6 @@ def lower_case(text: str) -> str:
     return unicodedata.normalize("NFC", text.replace("İ", "i").lower())
 
 
-def _bounded(items: list[str]) -> str:
-    return BOUNDARY.join(["", *items, ""])
+def _shuffled_and_bounded(items: list[str]) -> str:
+    shuffled = np.random.default_rng(0).permutation(np.array(items, dtype=object))
+    return BOUNDARY.join(["", *shuffled.tolist(), ""])

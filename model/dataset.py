@@ -1,8 +1,11 @@
 """A corpus as token ids, split in two: all that a run needs to know of its text."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, wraps
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import safetensors.numpy
@@ -13,6 +16,8 @@ from model.setting import Settings
 from model.tokenizer import Ids, PieceTokenizer, Tokenizer
 
 FORMAT = 1
+
+Result = TypeVar("Result")
 
 
 class Facts(Settings):
@@ -103,3 +108,17 @@ class Dataset:
         about = json.loads(arrays["about"].tobytes())
         train, val = (arrays[part].astype(np.int32) for part in ("train", "val"))
         return cls(Tokenizer.from_json(about["tokenizer"]), train, val, about["task"])
+
+
+def per_dataset(function: Callable[..., Result]) -> Callable[..., Result]:
+    """Keeps a function's results as long as their dataset. lru_cache would keep the dataset too."""
+    kept: WeakKeyDictionary[Dataset, dict[Any, Result]] = WeakKeyDictionary()
+
+    @wraps(function)
+    def recall(data: Dataset, *args: Any) -> Result:
+        results = kept.setdefault(data, {})
+        if args not in results:
+            results[args] = function(data, *args)
+        return results[args]
+
+    return recall

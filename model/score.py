@@ -2,7 +2,6 @@
 
 import math
 from collections import defaultdict
-from functools import lru_cache
 
 import torch
 import torch.nn.functional as F
@@ -11,13 +10,13 @@ from model.batches import IGNORE, held_out_batches, row_starts
 from model.bigram import CountedBigram
 from model.config import SampleConfig
 from model.corpus import ANSWER
-from model.dataset import Dataset
+from model.dataset import Dataset, per_dataset
 from model.gpt import GPT
 from model.sample import Model, draw_samples, generate
 from model.tap import Tap, untapped
 
 
-@lru_cache(maxsize=12)
+@per_dataset
 def counted(data: Dataset, part: str) -> CountedBigram:
     """The counts of a dataset's "train" part, its "val" part or the "whole"."""
     return CountedBigram(getattr(data, part), len(data.tokenizer))

@@ -18,8 +18,8 @@ Ids = NDArray[np.int32]
 MAX_VOCABULARY = 20_000
 # A token never spans two of these, so the boundary and a task's "=" always stand alone.
 WORDS = r"\n|=| ?[\p{L}\p{M}]{1,24}| ?\p{N}| ?[^\s\p{L}\p{M}\p{N}=]{1,8}|[^\S\n]{1,16}"
-BPE_SAMPLE = 40  # chunks of the training part that merges are learned from
-CHUNK = re.compile(r".{1,50000}(?:(?= )|(?<=\n)|\Z)|.{1,50000}", re.DOTALL)
+BPE_SAMPLE = 250  # chunks of the training part that merges are learned from
+CHUNK = re.compile(r".{1,5000}(?:(?<=\S)(?= )|(?<=\n)|\Z)|.{1,5000}", re.DOTALL)
 
 
 class Tokenizer:
@@ -159,5 +159,6 @@ def _word_by_word(model: tokenizers.models.BPE) -> tokenizers.Tokenizer:
 
 
 def _chunks(text: str) -> Iterator[str]:
-    """Pieces cut between words: the library needs some 100 bytes for each character it holds."""
+    """Pieces cut between words. The library holds some 100 bytes for each character, so it is
+    quickest on pieces that fit the CPU's cache."""
     return (match.group() for match in CHUNK.finditer(text))

@@ -63,9 +63,9 @@ STORIES = _gpt(layers=2, heads=3, width=48, context=128, batch=4, steps=400, rat
 PROSE = _gpt(layers=2, heads=2, width=64, context=64, batch=12, steps=300, rate=0.02)
 
 
-def _names_in(language: str, locale: str, prompt: str, steps: int) -> BuiltIn:
+def _names_in(language: str, locale: str, prompt: str, steps: int, context: int = 16) -> BuiltIn:
     """A short list is soon learned by heart, so the steps follow its size."""
-    size = _gpt(layers=2, heads=2, width=32, context=16, batch=24, steps=steps, rate=0.02)
+    size = _gpt(layers=2, heads=2, width=32, context=context, batch=24, steps=steps, rate=0.02)
     return BuiltIn(
         name=f"{language} names",
         description=f"{language} first names, in lower case.",
@@ -109,7 +109,7 @@ TEXTS: dict[str, BuiltIn] = {
         prompt="isabell",
         tuned=PRESETS["list-quick"].values,
     ),
-    "names-bg": _names_in("Bulgarian", "bg_BG", "мари", steps=150),
+    "names-bg": _names_in("Bulgarian", "bg_BG", "мари", steps=100, context=24),
     "names-fr": _names_in("French", "fr_BE", "mari", steps=100),
     "names-de": _names_in("German", "de_DE", "wolf", steps=150),
     "names-el": _names_in("Greek", "el_GR", "αλεξ", steps=100),

@@ -1,9 +1,13 @@
+import weakref
+
 import pytest
 
+from model.batches import row_starts
 from model.config import TokenizerConfig
 from model.corpus import Corpus
 from model.dataset import Dataset
 from model.reading import ReadOptions, read
+from model.score import counted
 
 
 @pytest.mark.parametrize("distinct", [3, 254, 255, 256, 4000])
@@ -26,6 +30,14 @@ def test_characters_per_token_turn_a_loss_per_token_into_one_per_character():
     corpus = Corpus(" the cat" * 100, "prose")
     facts = Dataset.build(corpus, TokenizerConfig(tokenizer="bpe")).facts
     assert (facts.val_tokens, facts.chars_per_token) == (19, 4)
+
+
+def test_what_is_worked_out_from_a_dataset_is_kept_as_long_as_it_and_no_longer():
+    data = Dataset.build(Corpus("the cat sat on the mat", "prose"))
+    kept = [weakref.ref(x) for x in (data, counted(data, "train"), row_starts(data, "train", 4))]
+    assert counted(data, "train") is kept[1]() is not counted(data, "val")
+    del data
+    assert [reference() for reference in kept] == [None] * 3
 
 
 def test_tiny_shakespeare_is_read_whole_and_split_as_published(reference_texts):
