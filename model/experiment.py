@@ -16,7 +16,7 @@ from model.presets import resolve
 from model.run import Recipe, Score
 from model.score import accuracy, baselines, copied_share, held_out_loss
 from model.train import make_trainer
-from model.verdict import Verdict, judge
+from model.verdict import Verdict, blew_up, judge
 
 REFRESH = 0.1  # seconds between updates of the progress bar
 
@@ -66,11 +66,8 @@ def run_experiment(
         while not scores or trainer.step < until:
             progress = trainer.train(until, REFRESH)
             if progress.diverged:
-                rate = recipe.at(trainer.step).learning_rate
-                raise InputError(
-                    f"The loss blew up at step {trainer.step + 1}. Try a rate well below {rate:g}.",
-                    "learning_rate",
-                )
+                reason = blew_up(recipe, trainer.step)
+                raise InputError(f"{reason.text} {reason.advice}", "learning_rate")
             losses += progress.losses
             scores += [
                 s.model_copy(update={"seconds": seconds + s.seconds}) for s in progress.scores

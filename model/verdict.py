@@ -1,19 +1,69 @@
 """What a run's numbers say, in plain words, and one thing to try."""
 
 from dataclasses import dataclass
-from statistics import fmean
+from functools import cached_property
+from itertools import pairwise
+from statistics import fmean, median
 
+from model.config import CONFIGS
 from model.dataset import Facts
+from model.presets import MODERN
 from model.run import Recipe, Score
 
-NOISE = 0.04  # nats: a smaller rise in held-out loss may be the estimate's own
+# In nats.
+RISE = 0.04  # of held-out loss: a smaller one may be the estimate's own noise
+GAIN = 0.01  # less than this is no progress
+GAP = 0.1  # between held-out and training loss
 
 
 @dataclass(frozen=True)
 class Verdict:
-    kind: str
+    kind: str  # cheating, solved, rate, memorising, overfitting, improving, stuck or levelled
     text: str
     advice: str
+
+
+@dataclass(frozen=True)
+class _Evidence:
+    recipe: Recipe
+    losses: list[float]
+    scores: list[Score]
+    counted: float  # the counted bigram's training loss
+
+    @property
+    def is_gpt(self) -> bool:
+        return self.recipe.kind == "gpt"
+
+    @property
+    def finished(self) -> bool:
+        return len(self.losses) >= self.recipe.latest.steps
+
+    @cached_property
+    def trend(self) -> list[Score]:
+        """Scores that compare. A GPT's last covers all held-out text, and the rest a sample."""
+        return [
+            score
+            for score in self.scores
+            if not (self.is_gpt and score.step == self.recipe.at(score.step - 1).steps)
+        ]
+
+    @cached_property
+    def stretch(self) -> int:
+        return max(3, len(self.losses) // 10) if self.is_gpt else 1
+
+    @cached_property
+    def recent(self) -> float:
+        return self.training(len(self.losses))
+
+    @cached_property
+    def noise(self) -> float:
+        """How much the training loss differs from one batch to the next."""
+        return median(abs(a - b) for a, b in pairwise(self.losses[-40:]))
+
+    def training(self, step: int) -> float:
+        """The mean training loss over the stretch that ends at a step."""
+        end = max(step, self.stretch)
+        return fmean(self.losses[end - self.stretch : end])
 
 
 def judge(
@@ -33,55 +83,84 @@ def judge(
         )
     if len(scores) < 4 or len(losses) < 10:
         return None
-    last, best = scores[-1], min(scores, key=lambda score: score.loss)
-    tenth = max(3, len(losses) // 10) if recipe.kind == "gpt" else 1
-    recent = fmean(losses[-tenth:])
-    stretches = [fmean(losses[i : i + tenth]) for i in range(0, len(losses) - tenth + 1, tenth)]
+    if facts.task and (right := scores[-1].accuracy or 0) >= 0.98:
+        text = f"Solved: {right:.0%} of unseen problems are answered exactly."
+        return Verdict("solved", text, "Look inside to see how.")
+    run = _Evidence(recipe, losses, scores, baselines["counted_train"] or 0)
+    return _rate_too_high(run) or _by_heart(run, copied) or _progress(run)
 
-    if recent > min(stretches) + 0.2 or recent > losses[0] + 0.1:
-        return Verdict(
-            "rate",
-            f"Rate too high: the training loss went back up, to {recent:.2f}.",
-            f"Try a rate of {recipe.latest.learning_rate / 3:.2g}.",
-        )
-    if max(losses) > losses[0] + 0.5 and recent > (baselines["counted_train"] or 0) - 0.1:
-        return Verdict(
-            "rate",
-            "Rate too high: the loss jumped above where it began, and has not caught up.",
-            f"Try a rate of {recipe.latest.learning_rate / 10:.2g}.",
-        )
-    if copied is not None and copied >= 0.5 and last.loss > recent + 0.1:
-        return Verdict(
-            "memorising",
-            f"Memorising: {copied:.0%} of its samples are copied from the training part.",
-            "Try a longer text, or fewer steps.",
-        )
-    if last.loss > best.loss + NOISE and last.loss > recent + 0.1:
-        return Verdict(
-            "overfitting",
-            f"Overfitting since step {best.step}: held-out loss rose from {best.loss:.2f} to "
-            f"{last.loss:.2f} while the training loss fell.",
-            "Try some weight decay."
-            if recipe.kind == "bigram"
-            else f"Try {max(1, best.step)} steps.",
-        )
-    if facts.task and (last.accuracy or 0) >= 0.98:
-        return Verdict(
-            "solved",
-            f"Solved: {last.accuracy:.0%} of unseen problems are answered exactly.",
-            "Look inside to see how.",
-        )
-    earlier = min(scores, key=lambda score: abs(score.step - 0.7 * last.step))
-    if (gain := earlier.loss - last.loss) > 0.01:
-        return Verdict(
-            "improving",
-            f"Still improving: held-out loss fell {gain:.2f} since step {earlier.step}.",
-            "Train for longer.",
-        )
+
+def _rate_too_high(run: _Evidence) -> Verdict | None:
+    losses, steps = run.losses, len(run.losses)
+    tenths = [run.training(steps * i // 10) for i in range(1, 11)]
+    if not run.is_gpt:  # every step sees the same text, so a good rate gives a smooth curve
+        moves = [b - a for a, b in pairwise(losses[-10:])]
+        unsteady = min(moves) < -0.002 and max(moves) > 0.002
+        sign = unsteady and "the training loss goes up and down instead of settling"
+    elif max(losses) > losses[0] + max(0.2, 6 * run.noise):
+        sign = f"the training loss shot up to {max(losses):.1f}, above where it began"
+    elif run.recent > min(tenths) + 0.2 + 3 * run.noise / run.stretch**0.5:
+        sign = f"the training loss went back up, from {min(tenths):.2f} to {run.recent:.2f}"
+    else:
+        cooled = run.finished and getattr(run.recipe.latest, "cooldown", 0) > 0
+        stalled = tenths[4] - run.recent > max(0.1, 1.5 * (tenths[1] - tenths[4]))
+        poor = run.recent > run.counted and run.noise < 0.12  # a small batch stalls by itself
+        sign = cooled and stalled and poor and "the loss stalled until the rate cooled down"
+    return _lower_the_rate(run.recipe, sign) if sign else None
+
+
+def blew_up(recipe: Recipe, step: int) -> Verdict:
+    """For a run that had to stop after `step` steps."""
+    return _lower_the_rate(recipe, f"the loss blew up at step {step + 1}")
+
+
+def _lower_the_rate(recipe: Recipe, sign: str) -> Verdict:
+    lower = min(recipe.latest.learning_rate / 4, _usual_rate(recipe))
+    return Verdict("rate", f"Rate too high: {sign}.", f"Try a rate of {lower:.1g}.")
+
+
+def _usual_rate(recipe: Recipe) -> float:
+    if getattr(recipe.config, "optimizer", None) == MODERN["optimizer"]:
+        return float(MODERN["learning_rate"])
+    return float(CONFIGS[recipe.kind].model_fields["learning_rate"].default)
+
+
+def _by_heart(run: _Evidence, copied: float | None) -> Verdict | None:
+    last, best = run.trend[-1], min(run.trend, key=lambda score: score.loss)
+    if last.loss < run.recent + GAP:
+        return None
+    if copied is not None and copied >= 0.5 and run.scores[-1].loss > run.recent + 2 * GAP:
+        text = f"Memorising: {copied:.0%} of its samples are copied from the training part."
+        return Verdict("memorising", text, "Try a longer text.")
+    if last.loss < best.loss + RISE or run.recent > run.training(best.step) - RISE:
+        return None
     return Verdict(
-        "levelled",
-        f"Levelled off: held-out loss has hardly moved since step {earlier.step}.",
-        "Try a GPT, which sees more than one token."
-        if recipe.kind == "bigram"
-        else "Try other settings, or more text.",
+        "overfitting",
+        f"Overfitting since step {best.step}: held-out loss rose by {last.loss - best.loss:.2f} "
+        "while the training loss fell.",
+        f"Try {best.step} steps." if run.is_gpt and best.step else "Try more weight decay.",
     )
+
+
+def _progress(run: _Evidence) -> Verdict | None:
+    config, first, last = run.recipe.latest, run.trend[0], run.trend[-1]
+    earlier = min(run.trend[:-1], key=lambda score: abs(score.step - 0.7 * last.step))
+    crawling = config.learning_rate < _usual_rate(run.recipe) / 8
+    faster = f"Try a rate of {_usual_rate(run.recipe):g}."
+    if (gain := earlier.loss - last.loss) > GAIN:
+        text = f"Still improving: held-out loss fell by {gain:.2f} since step {earlier.step}."
+        return Verdict("improving", text, faster if crawling else "Train for longer.")
+    if run.is_gpt and not run.finished:  # it may only be waiting for its rate to cool down
+        return None
+    if not getattr(config, "residual", True):
+        advice = "Turn the residuals back on."
+    elif crawling:
+        advice = faster
+    else:
+        advice = (
+            "Try a wider model." if run.is_gpt else "Try a GPT, which sees more than one token."
+        )
+    if run.is_gpt and last.loss > first.loss - 5 * GAIN:
+        return Verdict("stuck", "Not learning: held-out loss is where it began.", advice)
+    text = f"Levelled off: held-out loss has hardly moved since step {earlier.step}."
+    return Verdict("levelled", text, advice)

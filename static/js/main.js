@@ -4,7 +4,7 @@ import { online } from "./api.js";
 import { restrictable } from "./controls.js";
 import { fill, h, icon } from "./dom.js";
 import { schema } from "./schema.js";
-import "./session.js";
+import { openRun } from "./session.js";
 import { effect } from "./signal.js";
 import * as state from "./state.js";
 import { text } from "./text.js";
@@ -37,6 +37,17 @@ function addTab(link) {
 }
 
 for (const link of links) addTab(link);
+const lesson = state.param("lesson", null);
+let lessonsMounted = false;
+byId("lessons").onclick = () => state.set({ lesson: lesson.value === null ? "" : null });
+effect(() => {
+  byId("lesson").hidden = lesson.value === null;
+  byId("lessons").ariaExpanded = lesson.value !== null;
+  if (lesson.value === null || lessonsMounted) return;
+  lessonsMounted = true;
+  import("./lessons/panel.js").then(({ mount }) => mount(byId("lesson"), lesson));
+});
+
 state.ignoreUnknown([
   "count.",
   "learn.",
@@ -61,6 +72,8 @@ addEventListener("drop", async (event) => {
   const [file] = event.dataTransfer.files;
   if (!file) return;
   event.preventDefault();
+  if (file.name.endsWith(".safetensors"))
+    return openRun(await (await import("./views/export.js")).importModel(file));
   if (!byId("text").disabled) (await import("./views/texts/upload.js")).addText(file);
 });
 

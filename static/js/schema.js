@@ -36,6 +36,10 @@ export const settings = {
   ),
 };
 
+/** Whether each head gets a whole (and, for rotary positions, even) share of the width. */
+export const headsFit = ({ n_embd, n_head, positions }) =>
+  n_embd % (n_head * (positions === "rotary" ? 2 : 1)) === 0;
+
 /** @param {keyof typeof settings} group @returns {Record<string, any>} Its values that are set. */
 export function valuesOf(group) {
   const pairs = Object.values(settings[group]).map(({ name, value }) => [name, value]);
@@ -62,7 +66,7 @@ function declare(group, properties, fallback) {
  * @param {Record<string, any>} setting
  * @param {string} raw
  */
-function parse(setting, raw) {
+export function parse(setting, raw) {
   if (setting.enum) return setting.enum.includes(raw) ? raw : undefined;
   if (setting.type === "string") return raw.length > setting.maxLength ? undefined : raw;
   if (setting.type === "boolean") return [true, false].find((value) => String(value) === raw);

@@ -1,6 +1,6 @@
 """A run as the API shows it."""
 
-from model.verdict import judge
+from model.verdict import blew_up, judge
 from webapp.routes.kit import Answer, playground
 from webapp.scheduler.planner import count_weights
 from webapp.scheduler.run import Run
@@ -40,8 +40,10 @@ def describe(run: Run) -> Answer:
             record.copied,
             record.dataset.facts,
         )
+        if record.state == "diverged":
+            verdict = blew_up(record.recipe, record.step)
         return summarise(record) | {
-            "verdict": None if record.state in ("diverged", "failed") else verdict,
+            "verdict": None if record.state == "failed" else verdict,
             "seconds_left": playground.coach.seconds_left(run),
             "people_training": playground.coach.people(),
             "held": playground.pool.held and record.active,

@@ -24,7 +24,8 @@ class Files:
 
     @property
     def max_bytes(self) -> int:
-        return 4 * self.planner.limits.weights + HEADER_BYTES
+        limits = self.planner.limits
+        return min(4 * limits.weights + HEADER_BYTES, limits.upload_megabytes * 1_000_000)
 
     def model_file(self, person: Person, run: Run, step: int | None) -> bytes:
         record = run.record

@@ -39,19 +39,24 @@ export function transport(session, when) {
     h("div.buttons", reset, main, step),
     bar,
     h("p.standing", steps, status),
-    segmented({
-      key: "pace",
-      title: "Pace",
-      description: "A small run ends in seconds: spread it out to watch. The result is the same.",
-      options: [
-        [30, "30 s"],
-        [10, "10 s"],
-        [0, "Full speed"],
-      ],
-      get: () => pace.value,
-      set: (seconds) => session.setPace(seconds),
-    }),
+    paceControl((seconds) => session.setPace(seconds)),
   );
+}
+
+/** @param {(seconds: number) => unknown} set */
+export function paceControl(set) {
+  return segmented({
+    key: "pace",
+    title: "Pace",
+    description: "A small run ends in seconds: spread it out to watch. The result is the same.",
+    options: [
+      [30, "30 s"],
+      [10, "10 s"],
+      [0, "Full speed"],
+    ],
+    get: () => pace.value,
+    set,
+  });
 }
 
 /** @param {import("../session.js").Run | null} run */

@@ -22,6 +22,10 @@ export function share() {
       ...titled(settings.gpt),
       ...titled({ prompt, temperature, top_k, top_p }),
     ],
+    Compare: [
+      ["compare.setting", "Sweep’s setting"],
+      ["compare.values", "Sweep’s values"],
+    ],
   };
   const marked = (list, mark) => list.value.split(",").map((key) => [key, mark]);
   const marks = new Signal(

@@ -6,7 +6,7 @@ import { compact, duration } from "../../format.js";
 import { term } from "../../glossary.js";
 import { tokenizerControls } from "../../parts/tokenizer.js";
 import { transport } from "../../parts/transport.js";
-import { schema, settings } from "../../schema.js";
+import { headsFit, schema, settings } from "../../schema.js";
 import { gpt, preset } from "../../session.js";
 import { computed } from "../../signal.js";
 import * as state from "../../state.js";
@@ -89,13 +89,11 @@ function fitted(name, value) {
     ...Object.fromEntries(names.map((key) => [key, gpt.setting(key)])),
     [name]: value,
   };
-  const fits = ({ n_embd, n_head, positions }) =>
-    n_embd % (n_head * (positions === "rotary" ? 2 : 1)) === 0;
-  if (!names.includes(name) || fits(config)) return { [name]: value };
+  if (!names.includes(name) || headsFit(config)) return { [name]: value };
   const other = name === "n_head" ? "n_embd" : "n_head";
   const distance = (stop) => Math.abs(Math.log(stop / config[other]));
   const [nearest] = settings.gpt[other].setting.stops
-    .filter((stop) => fits({ ...config, [other]: stop }))
+    .filter((stop) => headsFit({ ...config, [other]: stop }))
     .sort((a, b) => distance(a) - distance(b));
   return { [name]: value, [other]: nearest };
 }

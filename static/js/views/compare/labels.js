@@ -1,0 +1,118 @@
+/** Naming runs by what sets them apart: "rate 0.03", "4 layers". */
+
+import { shown } from "../../controls.js";
+import { counted } from "../../format.js";
+import { schema } from "../../schema.js";
+
+/** @typedef {import("../../session.js").Run} Run */
+
+const MOST = 3; // settings in one label
+const NOUNS = { n_layer: "layer", n_head: "head", steps: "step" };
+const DECLARED = schema.settings.gpt; // a neural bigram's settings are among them
+const NAMES = Object.keys(DECLARED).sort(
+  (a, b) => (DECLARED[b].group === "main") - (DECLARED[a].group === "main"),
+);
+
+/** @type {(name: string) => string} A setting's title, for the middle of a sentence. */
+export const lowered = (name) =>
+  DECLARED[name].title.replace(/^.(?!ayerNorm)/, (c) => c.toLowerCase());
+
+/** @type {(name: string, value: unknown) => string} */
+export function phrase(name, value) {
+  if (name === "tricks") return value;
+  return name in NOUNS ? counted(value, NOUNS[name]) : `${lowered(name)} ${shown(value)}`;
+}
+
+/**
+ * For a legend: as few words as tell these runs apart.
+ * @param {Run[]} runs
+ * @returns {Record<string, string>} By id.
+ */
+export function labels(runs) {
+  const varies = (read) => new Set(runs.map(read)).size > 1;
+  const oneSweep = runs.every(({ sweep }) => sweep && sweep === runs[0].sweep);
+  const [texts, kinds] = [varies((run) => run.text_digest), varies((run) => run.kind)];
+  const byKind = Object.entries(Object.groupBy(runs, ({ kind }) => kind));
+  const telling = Object.fromEntries(byKind.map(([kind, group]) => [kind, apart(group)]));
+  const words = runs.map((run) => {
+    const own = oneSweep
+      ? [phrase(run.swept.setting, run.swept.value)]
+      : telling[run.kind].map((name) => setting(run, name));
+    return [
+      texts && run.corpus_name,
+      kinds && (run.kind === "gpt" ? "GPT" : "neural bigram"),
+      ...own,
+      run.parent && `from step ${run.parent.step}`,
+    ]
+      .filter(Boolean)
+      .join(", ");
+  });
+  const label = (run, i) => {
+    const renamed = !/^(GPT|Bigram) \d+$/.test(run.name);
+    const needed = renamed || words.filter((other) => other === words[i]).length > 1;
+    const named = [(needed || !words[i]) && shortened(run.name), words[i]].filter(Boolean);
+    return named.join(": ") + (run.sees_future ? " (sees the future)" : "");
+  };
+  return Object.fromEntries(runs.map((run, i) => [run.id, label(run, i)]));
+}
+
+/**
+ * For a long table: where each run departs from what most of the others have.
+ * @param {Run[]} runs On one text.
+ * @returns {Record<string, string>} By id.
+ */
+export function departures(runs) {
+  const words = {};
+  for (const group of Object.values(Object.groupBy(runs, ({ kind }) => kind))) {
+    const rare = NAMES.filter((name) => name in group[0].config).map((name) => {
+      const alike = Map.groupBy(group, ({ config }) => config[name]);
+      return [name, ({ config }) => alike.get(config[name]).length <= group.length / 2];
+    });
+    for (const run of group) {
+      const names = rare.filter(([, isRare]) => isRare(run)).map(([name]) => name);
+      const all = [...new Set([run.swept?.setting, ...names].filter(Boolean))];
+      const more = all.length > MOST ? ` and ${all.length - MOST} more` : "";
+      words[run.id] =
+        run.swept?.setting === "tricks"
+          ? `tricks: ${run.swept.value}`
+          : all
+              .slice(0, MOST)
+              .map((name) => setting(run, name))
+              .join(", ") + more;
+    }
+  }
+  return words;
+}
+
+/**
+ * The settings that differ. Of many, only those that are needed to tell the runs apart.
+ * @param {Run[]} runs Of one kind.
+ */
+function apart(runs) {
+  const groups = (names) =>
+    new Set(runs.map((run) => names.map((name) => setting(run, name)).join())).size;
+  const differing = NAMES.filter((name) => name in runs[0].config && groups([name]) > 1);
+  if (differing.length <= MOST) return differing;
+  const picked = [];
+  while (picked.length < MOST) {
+    const gain = (name) => groups([...picked, name]);
+    const best = differing.reduce((a, b) => (gain(b) > gain(a) ? b : a));
+    if (gain(best) === groups(picked)) break;
+    picked.push(best);
+  }
+  return picked;
+}
+
+/** @type {(run: Run, name: string) => string} With its first value, if it changed mid-run. */
+function setting({ config, first_config: first }, name) {
+  const changed = first && first[name] !== config[name] && !(name in NOUNS);
+  return changed
+    ? `${phrase(name, first[name])} → ${shown(config[name])}`
+    : phrase(name, config[name]);
+}
+
+/** @param {string} name */
+function shortened(name) {
+  const characters = [...name];
+  return characters.length > 24 ? `${characters.slice(0, 23).join("")}…` : name;
+}
