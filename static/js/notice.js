@@ -19,7 +19,7 @@ export function notify(message, seconds = 4 + message.length / 15) {
   const notice = h("div.notice", h("span", message), button);
   fill(
     notices,
-    [...notices.children].filter((old) => old.textContent !== message).slice(-2),
+    [...notices.children].filter((old) => old.textContent !== message).slice(-3),
     notice,
   );
   raise(notices);

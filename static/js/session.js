@@ -170,11 +170,11 @@ class Session {
       const answer = await api.get(`runs/${id}/curve`);
       if (id !== this.id.value || (before && before !== this.stored.peek())) return;
       if (answer.run.kind !== this.kind) return state.ignore(this.id.key, "another kind of model");
-      this.#absorb(answer);
       if (!before && !isVisitor(answer.run)) await this.#adopt(answer.run);
+      this.#absorb(answer);
     } catch (error) {
       if (error.status !== 404) throw error;
-      if (id !== this.id.value || error.field === "corpus") return; // a run outlives its text
+      if (id !== this.id.value) return;
       state.set({ [this.id.key]: null }, { replace: true });
       notify("That run is not here, but its settings are. Press Train to make it again.");
     }
@@ -196,8 +196,9 @@ class Session {
     const { tokenizer, bpe_vocab, ...own } = config;
     const same = corpus === textId.value;
     const order = { ...this.order.peek(), corpus, config: { tokenizer, bpe_vocab } };
-    const base = (await api.post("plan", same ? order : { ...order, preset: null })).config;
-    if (id !== this.id.value) return;
+    const plan = api.post("plan", same ? order : { ...order, preset: null });
+    const base = (await plan.catch(() => null))?.config; // a run outlives its text
+    if (!base || id !== this.id.value) return;
     const differing = (values, defaults, group) =>
       Object.entries(values).map(([k, v]) => [`${group}.${k}`, v === defaults(k) ? null : v]);
     const changes = Object.fromEntries([

@@ -1,12 +1,13 @@
 /** Values that remember who read them. A view is a few effects, each redone when its values change. */
 
-/** @typedef {{work: () => unknown, sources: Set<Set<Effect>>, undo?: unknown}} Effect */
+/** @typedef {{work: () => unknown, rank: number, sources: Set<Set<Effect>>, undo?: unknown}} Effect */
 /** @typedef {(work: () => unknown) => void} When An effect that runs only while its view shows. */
 
 /** @type {Effect | null} */
 let reader = null;
 /** @type {Set<Effect>} */
 const due = new Set();
+let made = 0;
 
 /** @template T */
 export class Signal {
@@ -28,8 +29,8 @@ export class Signal {
     if (value === this.#value) return;
     this.#value = value;
     for (const stale of this.#readers) {
+      if (!due.has(stale)) queueMicrotask(runNext);
       due.add(stale);
-      queueMicrotask(() => due.delete(stale) && run(stale));
     }
   }
 
@@ -45,7 +46,7 @@ export class Signal {
  * @param {() => unknown} work
  */
 export function effect(work) {
-  run({ work, sources: new Set() });
+  run({ work, rank: ++made, sources: new Set() });
 }
 
 /**
@@ -56,10 +57,11 @@ export function effect(work) {
  */
 export function computed(work) {
   const result = new Signal(/** @type {T} */ (undefined));
-  effect(() => {
+  const follow = () => {
     const value = work();
     if (JSON.stringify(value) !== JSON.stringify(result.peek())) result.value = value;
-  });
+  };
+  run({ work: follow, rank: -1 / ++made, sources: new Set() });
   return result;
 }
 
@@ -70,6 +72,13 @@ export function computed(work) {
  */
 export function untracked(work) {
   return readAs(null, work);
+}
+
+/** Computed values go first, so that no effect sees a stale one; then effects, oldest first. */
+function runNext() {
+  const next = [...due].reduce((a, b) => (b.rank < a.rank ? b : a));
+  due.delete(next);
+  run(next);
 }
 
 /** @param {Effect} job */

@@ -144,7 +144,10 @@ export class Heatmap {
       if (!cursor && token === hovered.value) frame(0, j, rows.length, 1, "lit");
     }
     if (cursor) frame(...cursor, 1, 1, "lit");
-    if (picked) frame(...picked, 1, 1, "ink");
+    if (!picked) return;
+    frame(...picked, 1, 1, "ink");
+    const [x, y] = [left + picked[1] * width, top + picked[0] * height];
+    pen.frame(x - 2, y - 2, width + 4, height + 4, color("lit")); // ink alone is lost on a dark cell
   }
 
   /** @param {((cell: Cell) => void) | undefined} onPick */

@@ -55,12 +55,13 @@ export function mount(root, when) {
         set: (value, settled) => bigram.change({ [key.name]: value }, settled),
       }),
     );
-  const samples = samplesCard(bigram, when, liveView(bigram, when, 6).view);
+  const { view } = liveView(bigram, when, 6);
   root.append(
-    h("div.side", transport(bigram, when), controls, verdictLines(bigram, when), samples),
+    h("div.side", transport(bigram, when), controls),
     tablesCard(lesson, when),
     lossCard(bigram, when),
     stripCard(lesson, when),
+    samplesCard(bigram, when, view, verdictLines(bigram, when)),
   );
 }
 

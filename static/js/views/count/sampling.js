@@ -69,7 +69,7 @@ export function samplingCard(drawing, when) {
     fill(list, pairs ? soFar(pairs) : text.peek() && sampleList(samples.value, text.peek().mode));
   });
 
-  const hint = "Each token is drawn from the row of the one before.";
+  const hint = "Each token is drawn from the last one’s row.";
   return card(
     { name: "samples", title: "Samples", hint, actions: drawAgain() },
     list,

@@ -23,7 +23,7 @@ export function surpriseCard(when) {
   const scored = new Signal(null);
   const typed = () => word.value ?? [...(text.value?.excerpt ?? "")].slice(0, 13).join("");
   const [tiles, total] = [
-    h("div.tiles", { tabindex: 0, role: "group", "aria-label": "Each token's surprise" }),
+    h("div.surprises", { tabindex: 0, role: "group", "aria-label": "Each token's surprise" }),
     h("p.hint"),
   ];
   const problem = h("p.problem", { role: "alert" });
@@ -79,5 +79,10 @@ function tile({ tokens, count, p, surprise }) {
   const tip = `After “${glyph(tokens[0])}”: ${counted(count, "time")}, p = ${percent(p)}, −ln p = ${fixed(surprise)}`;
   const look =
     surprise === null ? { class: "infinite" } : { style: tint(sequential(surprise / VERY)) };
-  return h("span.tile", { "data-tip": tip }, chip(tokens[1]), h("small", look, fixed(surprise, 1)));
+  return h(
+    "span.surprise",
+    { "data-tip": tip },
+    chip(tokens[1]),
+    h("small", look, fixed(surprise, 1)),
+  );
 }

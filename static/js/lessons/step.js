@@ -1,0 +1,155 @@
+/** One step of a lesson: predict, try it, and see why. */
+
+import * as api from "../api.js";
+import { fill, h, icon } from "../dom.js";
+import * as state from "../state.js";
+import { showingRefusal } from "../ui.js";
+
+const POLL = 600; // ms between looks at whether the task is done
+
+/**
+ * @param {import("../signal.js").Signal<any>} lesson
+ * @param {number} number
+ * @param {(number: number) => void} go
+ * @returns {{body: HTMLElement, stop: () => void}}
+ */
+export function stepView(lesson, number, go) {
+  const { id, steps } = lesson.peek();
+  const step = steps[number - 1];
+  const call = (action, body) =>
+    api.post(`lessons/${encodeURIComponent(id)}/${action}`, { step: number, ...body });
+  const problem = h("p.problem", { role: "alert" });
+  const name = CSS.escape(step.point ?? "");
+  const pointed = `[data-card="${name}"], [data-control="${name}"]`;
+  let stopped = false;
+
+  const setUp = async () => {
+    const { page } = await call("setup");
+    const own = { lesson: id, "lesson.step": number, pace: page.pace ?? state.raw("pace") };
+    state.set({ ...state.without(""), ...page, ...own });
+    setTimeout(() => {
+      const shown = [...document.querySelectorAll(pointed)].find((element) => element.offsetParent);
+      shown?.scrollIntoView({ block: "nearest", behavior: "smooth" });
+    }, POLL); // by then its tab has been drawn
+  };
+  const predict = (prediction) =>
+    showingRefusal(problem, async () => {
+      const answer = await call("predict", { prediction });
+      await setUp();
+      lesson.value = answer;
+    });
+  const check = async () => {
+    const answer = await call("check", { link: state.link() });
+    const news = answer.done && answer.lesson.steps[number - 1].explanation !== step.explanation;
+    if (news && !stopped) lesson.value = answer.lesson;
+    return answer.done;
+  };
+  const explain = async () => {
+    if (!(await check())) fill(problem, "That is not on the page yet. Set the page up again.");
+  };
+
+  const trying = step.task && (!step.explanation || step.again);
+  (async () => {
+    while (trying && step.waits && !stopped) {
+      if (!document.hidden && api.online.peek())
+        await showingRefusal(problem, check).catch(() => {});
+      await new Promise((resolve) => setTimeout(resolve, POLL));
+    }
+  })();
+
+  const outline = trying && `${pointed} { outline: var(--pointing); }`;
+  const last = number === steps.length;
+  const body = h(
+    "div.body",
+    h("style", outline),
+    h(
+      "h3",
+      { tabindex: -1, "data-news": true },
+      h("small", `Step ${number} of ${steps.length}`),
+      step.title,
+    ),
+    prose(step.text),
+    stage(
+      "Predict",
+      h("p", step.question),
+      step.prediction ? predicted(step) : choices(step, predict),
+    ),
+    step.task &&
+      stage(
+        "Try it",
+        prose(step.task),
+        h(
+          "div.buttons",
+          !step.explanation && !step.waits && h("button.primary", { onclick: explain }, "Explain"),
+          h("button.quiet", { onclick: setUp }, icon("reset"), "Set the page up again"),
+        ),
+      ),
+    step.explanation && stage("What happened", prose(step.explanation)),
+    problem,
+    h(
+      "div.buttons.onward",
+      h(
+        step.explanation ? "button.primary" : "button.quiet",
+        { onclick: () => go(number + 1) },
+        step.explanation ? (last ? "Finish" : "Next step") : "Skip this step",
+        icon("right"),
+      ),
+    ),
+  );
+  const stop = () => {
+    stopped = true;
+  };
+  return { body, stop };
+}
+
+/**
+ * @param {string} title
+ * @param {...import("../dom.js").Child} content
+ */
+function stage(title, ...content) {
+  return h(
+    "section.stage-of-step",
+    { tabindex: -1, "data-news": true, "aria-label": title },
+    h("h4", title),
+    content,
+  );
+}
+
+/** @param {string} html The server made it from Markdown, with HTML off and values escaped. */
+function prose(html) {
+  return Object.assign(h("div.prose"), { innerHTML: html });
+}
+
+/**
+ * @param {{choices: string[], question: string}} step
+ * @param {(prediction: string) => unknown} predict
+ */
+function choices(step, predict) {
+  if (step.choices.length)
+    return step.choices.map((choice) =>
+      h("button.answer", { onclick: () => predict(choice) }, choice),
+    );
+  const input = h("input", {
+    type: "text",
+    required: true,
+    maxlength: 500,
+    "aria-label": step.question,
+  });
+  const onsubmit = (event) => {
+    event.preventDefault();
+    predict(input.value);
+  };
+  return h("form.buttons", { onsubmit }, input, h("button.primary", "Predict"));
+}
+
+/** @param {{prediction: string, answer?: string}} step */
+function predicted({ prediction, answer }) {
+  const mark =
+    answer === prediction
+      ? h("span.badge.good", "right")
+      : answer && h("span.badge", "not this time");
+  return [
+    h("p", "You said: ", h("b", prediction), " ", mark),
+    answer && answer !== prediction && h("p", "It is: ", h("b", answer)),
+  ];
+}

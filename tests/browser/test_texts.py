@@ -1,0 +1,86 @@
+from playwright.sync_api import expect
+
+from tests.browser.driving import button, card, read_cell, state, train
+from tests.harness import wait_for
+
+NAMES = [f"{start}{end}" for start in ("Zoë", "St. Jo", "<b>Al", "Мар") for end in "abcdefgh"]
+
+
+def test_a_spreadsheet_is_previewed_trained_on_renamed_and_deleted(server, api, visit, tmp_path):
+    file = tmp_path / "<i>class.csv"
+    rows = [f"{name};Town {i}" for i, name in enumerate(NAMES)]
+    file.write_bytes("\r\n".join(["Name;Town", *rows]).encode("utf-16"))
+    page = visit(f"{server.url}/#pace=0", refusals=[400])
+    button(page, "Count your own text").click()
+    dialog = page.get_by_role("dialog")
+    dialog.locator("input[type=file]").set_input_files(file)
+    dialog.get_by_label("Column").select_option("Name")
+    dialog.get_by_role("switch", name="Lower case").check()
+    expect(dialog).to_contain_text("A list of 32 items")
+    expect(dialog).to_contain_text("zoëa, zoëb")
+    button(page, "Use this text").click()
+
+    expect(page.locator("#text")).to_have_text("<i>class.csv")
+    expect(card(page, "table")).to_contain_text("∎ is the boundary")
+    page.get_by_label("Type a word").fill("<b>al")
+    expect(card(page, "surprise").locator(".token")).to_have_text([*"<b>al∎"])
+    page.get_by_role("link", name="GPT").click()
+    run = api.run(train(page))
+    assert run["corpus"] == state(page)["text"] and run["train_loss"] < 1
+
+    page.locator("#text").click()
+    button(page, "Rename <i>class.csv").click()
+    page.get_by_role("textbox", name="Rename this text").fill("Year 9")
+    page.keyboard.press("Enter")
+    expect(page.locator("#text")).to_have_text("Year 9")
+    button(page, "Delete Year 9").click()
+    button(page, "Delete").click()
+    expect(page.locator("#text")).to_have_text("Names")
+
+
+def test_the_heatmap_follows_typed_names(server, visit):
+    page = visit(server.url)
+    button(page, "Count your own text").click()
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_label("Your text").fill("ab\nab")
+    expect(dialog.get_by_role("img", name="“.” then “a”: 2 times")).to_be_visible()
+    page.keyboard.type("ab")
+    expect(dialog.get_by_role("img", name="“a” then “b”: 3 times")).to_be_visible()
+    assert read_cell(dialog, 2, 1).startswith("“b” then “a”: 1 time,")
+
+
+def test_a_dropped_pdf_is_refused_with_the_way_out(server, visit):
+    page = visit(server.url, refusals=[400])
+    expect(page.locator("#text")).to_have_text("Names")
+    files = page.evaluate_handle(
+        "(_, d = new DataTransfer()) => (d.items.add(new File(['%PDF-1.7 '], 'a.pdf')), d)"
+    )
+    page.dispatch_event("main", "drop", {"dataTransfer": files})
+    expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("PDF")
+    expect(button(page, "Use this text")).to_be_disabled()
+
+
+def test_a_text_too_short_to_train_on_still_counts(server, api, visit):
+    id = api.ok("POST", "/api/corpora?mode=lines", content=b"anna")["id"]
+    page = visit(f"{server.url}/#text={id}", refusals=[400])
+    expect(card(page, "table")).to_contain_text("5 pairs")
+    page.get_by_role("link", name="GPT").click()
+    expect(card(page, "loss")).to_contain_text("too short to train on")
+    expect(button(page, "Train")).to_be_disabled()
+
+
+def test_a_download_shows_its_failure_and_leaves_the_text_as_it_was(server, visit):
+    page = visit(server.url)
+    transfer = {"done": 0, "total": 9, "running": False, "error": "This machine seems offline."}
+    texts = server.client.ok("GET", "/api/corpora")
+    for text in texts["corpora"]:
+        text |= {"ready": text["id"] != "shakespeare"}
+    page.route("**/api/corpora", lambda route: route.fulfill(json=texts))
+    page.route(
+        "**/download", lambda route: route.fulfill(json={"ready": False, "transfer": transfer})
+    )
+    page.locator("#text").click()
+    page.locator("[data-text=shakespeare]").click()
+    expect(page.locator("[data-text=shakespeare]")).to_contain_text("seems offline")
+    page.locator("[data-text=reverse]").click()
+    wait_for(lambda: state(page).get("text") == "reverse")

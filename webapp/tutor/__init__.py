@@ -1,0 +1,1 @@
+"""Guided lessons: their files, the numbers that they may quote, and each learner's progress."""
