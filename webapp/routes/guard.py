@@ -7,12 +7,13 @@ is under /api/teacher. So a new route is closed until someone opens it.
 from contextlib import ExitStack
 from urllib.parse import urlsplit
 
-from flask import Flask, Response, current_app, g, jsonify, render_template, request
+from flask import Flask, Response, current_app, g, jsonify, request
 from pydantic import ValidationError
 from werkzeug.exceptions import Forbidden, HTTPException, Unauthorized
 
 from model.errors import InputError
 from webapp.errors import TooMany
+from webapp.routes.class_pages import join_page
 from webapp.routes.kit import COOKIE, TEACHERS, playground
 from webapp.settings import is_loopback
 from webapp.store.records import Person
@@ -64,7 +65,7 @@ def _identify() -> str | None:
         return None
     if g.person is None:
         if request.endpoint == "pages.index":  # at the same address, so that a link's # survives
-            return render_template("join.html")
+            return join_page()
         raise Unauthorized("Join the class first.")
     if request.path.startswith(TEACHERS) and not g.person.teacher:
         raise Forbidden("Only the teacher can do this.")

@@ -149,6 +149,6 @@ def let_return(id: str, body: Address) -> Answer:
 def _invitation(where: Address, code: str, kind: str = "code") -> Answer:
     """The code follows a #, which a browser does not send, so that no access log holds it."""
     address = f"{(where.address or request.url_root).rstrip('/')}/"
-    link = f"{address}#{kind}={quote(code)}"
+    link = f"{address}join#{kind}={quote(code)}"
     picture = segno.make_qr(link).svg_data_uri(border=3, light="#fff", omitsize=True)
     return {"address": address, "code": code, "link": link, "qr": picture}

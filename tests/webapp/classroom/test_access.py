@@ -9,7 +9,8 @@ from tests.class_harness import TINY, upload, word_list
 from webapp.app import create_app
 from webapp.settings import ServerSettings
 
-PUBLIC = {"/", "/healthz", "/plotly.min.js", "/api/join", "/teacher", "/static/<path:filename>"}
+PUBLIC = {"/", "/healthz", "/plotly.min.js", "/api/join", "/static/<path:filename>"}
+PUBLIC |= {"/join", "/teacher"}
 APP = create_app(SimpleNamespace(settings=ServerSettings()))
 ROUTES = [
     (method, rule.rule)
