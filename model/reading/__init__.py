@@ -38,6 +38,7 @@ class ReadOptions(BaseModel):
     name: str = ""  # the file's name; empty for pasted text
     mode: Mode | None = None  # guessed unless given
     column: str | None = None  # a header, a number from 1, or WHOLE_LINES
+    header: bool | None = None  # whether a table's first row names its columns; guessed too
     lowercase: bool = False
 
     @property
@@ -50,6 +51,7 @@ class Reading:
     corpus: Corpus
     columns: list[str]  # empty unless the file is a table
     column: str | None  # the one that was taken, or WHOLE_LINES
+    header: bool  # whether a row was taken as the header
     notes: list[str]
 
 
@@ -78,7 +80,9 @@ def read(raw: bytes, options: ReadOptions) -> Reading:
             raise ColumnNeeded(empty, list(name_columns(layout)))
         raise InputError("This text is empty. Type or paste some, or choose another file.", "file")
     corpus = Corpus(lower_case(text) if options.lowercase else text, mode)
-    return Reading(corpus, list(name_columns(layout)) if layout else [], column, notes)
+    columns = list(name_columns(layout)) if layout else []
+    header = bool(layout and layout.header) and column != WHOLE_LINES
+    return Reading(corpus, columns, column, header, notes)
 
 
 def _unfence(text: str, notes: list[str]) -> str:
@@ -92,10 +96,10 @@ def _unfence(text: str, notes: list[str]) -> str:
 
 def _layout(text: str, options: ReadOptions, wanted: str | None) -> Layout | None:
     named = None if wanted == WHOLE_LINES else wanted
-    expected = options.extension in TABLES or named is not None
+    expected = options.extension in TABLES or named is not None or options.header is True
     if options.mode == "prose" and not expected:
         return None
-    layout = find_layout(text, expected, named)
+    layout = find_layout(text, expected, named, options.header)
     if layout is None and named not in (None, "1") and text.strip():
         raise InputError(
             f"This text is not a table, so it has no column {quote(named or '')}. "

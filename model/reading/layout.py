@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, takewhile
 
 from model.reading.decode import MAX_BYTES
 
@@ -55,19 +55,40 @@ class Layout:
         return bool(self.values(place)) and not _is_numeric(self.values(place))
 
 
-def find_layout(text: str, expected: bool, wanted: str | None) -> Layout | None:
+def find_layout(
+    text: str, expected: bool, wanted: str | None, header: bool | None
+) -> Layout | None:
     """The likeliest layout, or None for no table.
 
-    Less proof is needed where a table is `expected`. A `wanted` column gives the header away.
+    Less proof is needed where a table is `expected`. A `wanted` column gives the header away, and
+    `header` is the user's word on whether there is one.
     """
     top = text[:TOP_CHARACTERS]
     layouts = [_lay_out(top, delimiter, wanted) for delimiter in DELIMITERS if delimiter in top]
     tables = [layout for layout in layouts if layout and _is_table(layout, top, expected)]
     if tables:
-        return max(tables, key=lambda layout: (bool(layout.header), round(layout.agreement, 1)))
-    if expected and (layout := _lay_out(top, NO_DELIMITER, wanted)):
-        return layout if layout.header or re.search(r'(?m)^"([^"]|"")*"$', top) else None
+        layout = max(tables, key=lambda layout: (bool(layout.header), round(layout.agreement, 1)))
+        usual = (expected or layout.delimiter == "\t") and _may_be_header(layout)
+        return _with_header(layout, usual or bool(layout.header) if header is None else header)
+    if expected and (column := _lay_out(top, NO_DELIMITER, wanted)):
+        if header is not None:
+            return _with_header(column, header)
+        return column if column.header or re.search(r'(?m)^"([^"]|"")*"$', top) else None
     return None
+
+
+def _may_be_header(layout: Layout) -> bool:
+    """Most tables have a header, so a first row of words that no later row repeats is one."""
+    first, *rest = layout.rows
+    return min(len(rest), len(trimmed(first))) > 1 and all(
+        not (cell.lower() in MISSING or is_number(cell) or cell in _values(rest, place))
+        for place, cell in enumerate(trimmed(first))
+    )
+
+
+def _with_header(layout: Layout, header: bool) -> Layout:
+    rows = layout.rows
+    return Layout(layout.delimiter, layout.titles, rows[0] if header else None, rows[header:])
 
 
 def split_rows(text: str, delimiter: str) -> Iterator[Row]:
@@ -91,21 +112,28 @@ def _lay_out(top: str, delimiter: str, wanted: str | None) -> Layout | None:
     if not rows:
         return None
     width = _usual_width(rows)
-    place = _header_place(rows, width, wanted)
+    opening = takewhile(any, split_rows(top.lstrip(), delimiter))  # up to the first blank row
+    gap = len(list(islice(opening, TITLE_ROWS)))
+    place = _header_place(rows, width, wanted, gap)
     if place is not None:
         return Layout(delimiter, rows[:place], rows[place], rows[place + 1 :])
-    # With no header to go by, a title shows only by lacking the numbers of the rows below it.
-    numbers = any(_is_numeric(_values(rows, column)) for column in range(width))
-    start = next((i for i, row in enumerate(rows) if len(trimmed(row)) > 1), 0) if numbers else 0
+    # With no header to go by, a title is a lone cell above a blank row, or above numbers.
+    start = next((i for i, row in enumerate(rows) if len(trimmed(row)) > 1), 0)
+    if start != gap and not any(_is_numeric(_values(rows, column)) for column in range(width)):
+        start = 0
     return Layout(delimiter, rows[:start], None, rows[start:])
 
 
-def _header_place(rows: list[Row], width: int, wanted: str | None) -> int | None:
-    """Of the first rows, the one with the most signs of being a header, if any has one."""
+def _header_place(rows: list[Row], width: int, wanted: str | None, gap: int) -> int | None:
+    """Of the first rows, the one with the most signs of being a header, if any has one.
+
+    A blank row stood before row `gap`, as it often does after a title.
+    """
     best, most, data_above = None, 0, False
     for place, row in enumerate(rows[: min(TITLE_ROWS, max(1, len(rows) - 1))]):
         if len(trimmed(row)) < min(2, width) and not (len(row) == width and _is_heading(row)):
             continue  # a title
+        data_above = data_above and place != gap
         if row in rows[:place]:
             continue  # tables that were joined repeat their header
         others = [other for other in rows[place + 1 :] if other != row]

@@ -64,7 +64,7 @@ def read_column(text: str, layout: Layout, column: str, notes: list[str]) -> lis
     too_long: list[int] = []
     last: Row = []
     for line, row in rows:
-        if row == layout.header:
+        if row == layout.header and width > 1:  # a list of words may well hold “word”
             headers += 1
             continue
         last = row

@@ -45,6 +45,7 @@ def preview(raw: bytes, options: ReadOptions) -> dict[str, Any]:
         "notes": reading.notes,
         "columns": reading.columns,
         "column": reading.column,
+        "header": reading.header,
         "facts": data.facts,
         "vocabulary": data.tokenizer.labels[:200],
         "first": _glimpse(corpus.text, corpus.mode),

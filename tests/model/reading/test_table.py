@@ -3,7 +3,7 @@ import io
 import pickle
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from model.errors import InputError
@@ -39,6 +39,7 @@ TABLES = {
     "decimal commas": "name;a;b\n" + saved([[n, "1,5", "2,25"] for n in NAMES], delimiter=";"),
     "total": saved([HEADER, *BODY, ["Total", "", "7"]]),
     "repeated header": saved([HEADER, *BODY[:3], HEADER, *BODY[3:]]),
+    "one column, titled": "Class list\n\n" + saved([[row[0]] for row in [HEADER, *BODY]]),
     "one column": saved([[row[0]] for row in [HEADER, *BODY]]),
 }
 
@@ -57,7 +58,7 @@ def test_several_text_columns_ask_for_a_choice(form, name):
     assert pickle.loads(pickle.dumps(refusal.value)).columns == HEADER
 
 
-@pytest.mark.parametrize("form", ["decimal commas", "one column"])
+@pytest.mark.parametrize("form", ["decimal commas", "one column", "one column, titled"])
 def test_the_only_text_column_is_taken(form):
     found = reading(TABLES[form])
     assert (found.corpus.items(), found.column) == (NAMES, "name")
@@ -76,6 +77,25 @@ def test_a_plain_list_saved_as_csv_keeps_its_first_item(text):
 def test_a_header_in_any_words_is_found_by_the_column_asked_for():
     found = reading("Tier;Laut\nHund;wau\nKatze;miau\n", column="tier")
     assert (found.corpus.items(), found.columns) == (["Hund", "Katze"], ["Tier", "Laut"])
+
+
+@pytest.mark.parametrize("title", ["", "Haustiere;\n;\n"])
+def test_a_first_row_of_words_is_the_header_unless_the_user_says_otherwise(title):
+    text = f"{title}Tier;Laut\nHund;wau\nKatze;miau\n"
+    guessed, told = reading(text, column="1"), reading(text, column="1", header=False)
+    assert (guessed.corpus.items(), guessed.header) == (["Hund", "Katze"], True)
+    assert (told.corpus.items(), told.header) == (["Tier", "Hund", "Katze"], False)
+    assert reading("Tier\nHund\nKatze", header=True).corpus.items() == ["Hund", "Katze"]
+    assert reading("name\nword", header=False).corpus.items() == ["name", "word"]
+
+
+def test_a_first_row_whose_cells_come_again_is_data():
+    found = reading("pear,fruit\nleek,green\nplum,fruit\n", column="1")
+    assert found.corpus.items() == ["pear", "leek", "plum"]
+
+
+def test_a_list_of_words_may_hold_its_own_header():
+    assert reading("word\nwool\nword\nwork").corpus.items() == ["wool", "word", "work"]
 
 
 def test_everything_left_out_gets_a_note():
@@ -121,9 +141,14 @@ def test_what_a_csv_writer_wrote_is_read_back(cells, delimiter):
     assert reading(text, column="word").corpus.items() == cells
 
 
-@given(st.text('ab1 ,;\t"\n|', max_size=30), st.sampled_from([None, "a", "1", "2", WHOLE_LINES]))
-def test_any_table_is_read_or_refused_with_a_message(text, column):
+@settings(max_examples=300)
+@given(
+    st.text('ab1 ,;\t"\n|', max_size=30),
+    st.sampled_from([None, "a", "1", "2", WHOLE_LINES]),
+    st.sampled_from([None, True, False]),
+)
+def test_any_table_is_read_or_refused_with_a_message(text, column, header):
     try:
-        assert all(reading(text, column=column, mode="lines").corpus.items())
+        assert all(reading(text, column=column, header=header, mode="lines").corpus.items())
     except InputError as refusal:
         assert refusal.field in ("file", "column")
