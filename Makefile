@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run install dev test lint bench lock
+.PHONY: run install dev test lint bench docs lock
 
 run: install
 	$(BIN)/lm-playground $(if $(PORT),--port $(PORT)) $(ARGS)
@@ -23,6 +23,10 @@ lint: dev
 
 bench: .venv/.installed-dev
 	$(BIN)/python -m benchmarks $(ARGS)
+
+docs: .venv/.installed-dev
+	$(BIN)/python -m scripts.reference
+	$(BIN)/python -m scripts.pictures
 
 # Pins the versions now in .venv. A torch build tag such as +cpu is left to each machine.
 lock:

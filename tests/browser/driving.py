@@ -1,14 +1,25 @@
 """What a visitor does on the page, for the browser tests to share."""
 
+import os
 import re
+import shutil
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
-from playwright.sync_api import expect
+from playwright.sync_api import expect, sync_playwright
 
 from tests.harness import wait_for
 
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
+
+
+@contextmanager
+def chromium():
+    """Chromium from CHROMIUM or PATH, or else Playwright's own. Without one, this fails."""
+    path = os.environ.get("CHROMIUM") or shutil.which("chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
 
 
 def card(page, name):

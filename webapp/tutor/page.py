@@ -60,4 +60,5 @@ class Page(dict[str, str]):
 @functools.cache
 def _parser(group: str, name: str) -> Any:
     field = GROUPS[group].model_fields[name]
-    return TypeAdapter(Annotated[field.annotation, field]).validate_python
+    declared: Any = Annotated[field.annotation, field]
+    return TypeAdapter(declared).validate_python

@@ -90,7 +90,7 @@ class Count(Reading):
         library, person, page = self._playground.library, self._person, self._page
         tokens = TokenizerConfig(**page.settings("tokens"))
         data = library.supply(library.dataset(person, library.get(person, page.text), tokens))
-        config = CountConfig(**page.settings("count") | changes)
+        config = CountConfig.model_validate(page.settings("count") | changes)
         return cast(Answer, library.pool.call(person.id, f"counting:{job}", data, config, *args))
 
 
