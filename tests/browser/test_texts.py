@@ -38,6 +38,19 @@ def test_a_spreadsheet_is_previewed_trained_on_renamed_and_deleted(server, api, 
     expect(page.locator("#text")).to_have_text("Names")
 
 
+def test_a_first_row_that_was_taken_for_a_header_can_be_kept(server, visit, tmp_path):
+    (file := tmp_path / "pets.csv").write_text("Rex,dog\nTom,cat\nBo,fish\n")
+    page = visit(server.url, refusals=[400])
+    button(page, "Count your own text").click()
+    dialog = page.get_by_role("dialog")
+    dialog.locator("input[type=file]").set_input_files(file)
+    dialog.get_by_label("Column").select_option("Rex")
+    expect(dialog).to_contain_text("A list of 2 items")
+    dialog.get_by_role("switch", name="First row is a header").uncheck()
+    dialog.get_by_label("Column").select_option("1")
+    expect(dialog).to_contain_text("Rex, Tom, Bo")
+
+
 def test_the_heatmap_follows_typed_names(server, visit):
     page = visit(server.url)
     button(page, "Count your own text").click()

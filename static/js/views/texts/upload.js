@@ -26,7 +26,7 @@ export function addText(file, typed = EXAMPLE) {
   for (const open of document.querySelectorAll("dialog")) open.close();
   /** @type {Signal<Blob>} A File, or what was typed. */
   const source = new Signal(file ?? new Blob([typed]));
-  const options = new Signal({ mode: null, column: null, lowercase: false });
+  const options = new Signal({ mode: null, column: null, header: null, lowercase: false });
   /** @type {Signal<any>} */
   const preview = new Signal(null);
   /** @type {Signal<string[]>} A table's columns, which a refusal can name too. */
@@ -35,7 +35,7 @@ export function addText(file, typed = EXAMPLE) {
     options.value = { ...options.peek(), [key]: value };
   };
   const use = (blob) => {
-    options.value = { ...options.peek(), mode: null, column: null };
+    options.value = { ...options.peek(), mode: null, column: null, header: null };
     source.value = blob;
   };
 
@@ -66,6 +66,15 @@ export function addText(file, typed = EXAMPLE) {
   const chosenFile = h("div.chosen-file", fileName, backToTyping);
   const column = h("select", { id: "column", onchange: () => change("column")(column.value) });
   const columnControl = h("div.control.select", h("label", { for: "column" }, "Column"), column);
+  const header = () => options.value.header ?? preview.value?.header;
+  const headerControl = toggle({
+    title: "First row is a header",
+    description: "Switch this off if the first row is part of the text.",
+    get: header,
+    set: (value) => {
+      options.value = { ...options.peek(), header: value, column: null };
+    },
+  });
   const [problem, bar] = [
     h("p.problem", { role: "alert" }),
     h("progress", { "aria-label": "Reading", hidden: true }),
@@ -120,6 +129,7 @@ export function addText(file, typed = EXAMPLE) {
     );
     column.value = preview.value?.column ?? "";
     columnControl.hidden = !columns.value.length;
+    headerControl.hidden = !columns.value.length || header() === undefined;
     submit.disabled = !preview.value;
   });
 
@@ -144,6 +154,7 @@ export function addText(file, typed = EXAMPLE) {
       set: change("mode"),
     }),
     columnControl,
+    headerControl,
     toggle({
       title: "Lower case",
       description: "Fewer different characters are quicker to learn.",
