@@ -37,9 +37,6 @@ def follow_token(model: GPT, data: Dataset, look: TokenLook) -> Answer:
     vectors = {name: value for name, value in seen.values.items() if value.dim() == 1}
     logits = vectors.pop("logits")
     top = likeliest(logits, data, look)
-    if look.silence:
-        before = probe.trace_token(model, ids, position, silencing([]), 1).logits.softmax(-1)
-        top = [token | {"before": float(before[token["id"]])} for token in top]
     if model not in _habits:
         _habits[model] = measure_habits(model, data)
     head = model.token_embedding if model.head is None else model.head
@@ -145,7 +142,6 @@ def embeddings(model: GPT, data: Dataset, look: Look, latest: GPT) -> Answer:
         "tokens": [labels[i] for i in ids],
         "typed": typed,
         "points": points.tolist(),
-        "reach": float(probe.embedding_map(reference, reference)[0].abs().max()),
         "kept": kept,
         "nearest": nearest.indices.tolist(),
         "cosines": nearest.values.tolist(),
