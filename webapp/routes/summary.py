@@ -1,5 +1,15 @@
 """A run as the API shows it."""
 
+from contextlib import suppress
+from functools import lru_cache
+
+from pydantic import ValidationError
+
+from model.config import Kind, RunConfig
+from model.dataset import Facts
+from model.errors import InputError
+from model.presets import PRESETS, resolve
+from model.texts import TEXTS
 from model.verdict import blew_up, judge
 from webapp.routes.kit import Answer, playground
 from webapp.scheduler.planner import count_weights
@@ -15,6 +25,7 @@ def summarise(record: RunRecord) -> Answer:
         "config": recipe.latest,
         "first_config": recipe.config if recipe.changes else None,
         "changes": recipe.changes,
+        "differs": _differs(recipe.kind, recipe.latest, dataset.facts, record.corpus),
         "precision": recipe.precision,
         "threads": recipe.threads,
         "weights": count_weights(recipe.config, dataset.facts),
@@ -48,3 +59,16 @@ def describe(run: Run) -> Answer:
             "people_training": playground.coach.people(),
             "held": playground.pool.held and record.active,
         }
+
+
+@lru_cache(maxsize=1024)
+def _differs(kind: Kind, config: RunConfig, facts: Facts, corpus: str) -> Answer | None:
+    """The shortest way to a config from its text's default: perhaps a preset, then settings."""
+    tuned = TEXTS[corpus].tuned if corpus in TEXTS else None
+    ways = []
+    for preset in (None, *PRESETS):
+        with suppress(InputError, ValidationError):  # no such preset for this model, or no text
+            base = vars(resolve(kind, facts, preset, {}, tuned))
+            settings = [key for key, value in vars(config).items() if value != base[key]]
+            ways.append((len(settings) + bool(preset), {"preset": preset, "settings": settings}))
+    return min(ways, key=lambda way: way[0])[1] if ways else None

@@ -48,3 +48,14 @@ def test_the_table_has_every_step_and_keeps_a_name_as_text(api, run):
 def test_too_many_runs_are_refused(api):
     ids = ",".join(map(str, range(51)))
     assert api.refused("GET", f"/api/curves?runs={ids}")["field"] == "runs"
+
+
+def test_a_run_says_how_it_differs_from_its_texts_default(api):
+    def differs(**order):
+        return api.ok("POST", "/api/plan", order)["differs"]
+
+    assert differs() == differs(kind="bigram") == {"preset": None, "settings": []}
+    assert differs(preset="classic", config={"seed": 9}) == {
+        "preset": "classic",
+        "settings": ["seed"],
+    }

@@ -1,7 +1,7 @@
 /** Naming runs by what sets them apart: "rate 0.03", "4 layers". */
 
 import { shown } from "../../controls.js";
-import { counted } from "../../format.js";
+import { counted, number } from "../../format.js";
 import { schema } from "../../schema.js";
 
 /** @typedef {import("../../session.js").Run} Run */
@@ -30,7 +30,9 @@ export function phrase(name, value) {
  */
 export function labels(runs) {
   const varies = (read) => new Set(runs.map(read)).size > 1;
-  const oneSweep = runs.every(({ sweep }) => sweep && sweep === runs[0].sweep);
+  const oneSweep = runs.every(
+    (run) => run.sweep && run.sweep === runs[0].sweep && !run.changes.length,
+  );
   const [texts, kinds] = [varies((run) => run.text_digest), varies((run) => run.kind)];
   const byKind = Object.entries(Object.groupBy(runs, ({ kind }) => kind));
   const telling = Object.fromEntries(byKind.map(([kind, group]) => [kind, apart(group)]));
@@ -56,32 +58,22 @@ export function labels(runs) {
   return Object.fromEntries(runs.map((run, i) => [run.id, label(run, i)]));
 }
 
-/**
- * For a long table: where each run departs from what most of the others have.
- * @param {Run[]} runs On one text.
- * @returns {Record<string, string>} By id.
- */
-export function departures(runs) {
-  const words = {};
-  for (const group of Object.values(Object.groupBy(runs, ({ kind }) => kind))) {
-    const rare = NAMES.filter((name) => name in group[0].config).map((name) => {
-      const alike = Map.groupBy(group, ({ config }) => config[name]);
-      return [name, ({ config }) => alike.get(config[name]).length <= group.length / 2];
-    });
-    for (const run of group) {
-      const names = rare.filter(([, isRare]) => isRare(run)).map(([name]) => name);
-      const all = [...new Set([run.swept?.setting, ...names].filter(Boolean))];
-      const more = all.length > MOST ? ` and ${all.length - MOST} more` : "";
-      words[run.id] =
-        run.swept?.setting === "tricks"
-          ? `tricks: ${run.swept.value}`
-          : all
-              .slice(0, MOST)
-              .map((name) => setting(run, name))
-              .join(", ") + more;
-    }
-  }
-  return words;
+/** @param {Run} run @returns {string} For a table: how it departs from its text's default. */
+export function departure(run) {
+  const { differs, swept, parent } = run;
+  if (!differs) return "";
+  const tricks = swept?.setting === "tricks" && !run.changes.length;
+  const first = swept && swept.setting !== "tricks" ? [swept.setting] : [];
+  const names = [
+    ...new Set([...first, ...NAMES.filter((name) => differs.settings.includes(name))]),
+  ];
+  const words = [
+    differs.preset && schema.presets[differs.preset].label,
+    ...names.slice(0, MOST).map((name) => setting(run, name)),
+    names.length > MOST && `${names.length - MOST} more`,
+  ].filter(Boolean);
+  const own = tricks ? `tricks: ${swept.value}` : words.join(", ") || "default";
+  return parent ? `${own}; from step ${number(parent.step)} of ${parent.name}` : own;
 }
 
 /**

@@ -9,7 +9,7 @@ import { saveMenu } from "../../plots/save.js";
 import { isActive } from "../../session.js";
 import { card } from "../../ui.js";
 import { lowered, phrase } from "./labels.js";
-import { lineStyle, lossUnit, ranks } from "./marks.js";
+import { ranks as isFinal, lineStyle, lossUnit } from "./marks.js";
 import { slots, sweepRuns } from "./runs.js";
 
 /** @typedef {import("./runs.js").Run} Run */
@@ -41,6 +41,8 @@ export function outcomeCard(when) {
   return card({ name: "outcome", title, actions }, plot.element, empty, finding);
 }
 
+/** @type {(run: Run) => boolean} One that was changed on the way differs in more than the value. */
+const ranks = (run) => isFinal(run) && !run.changes.length;
 /** @type {(run: Run) => string} */
 const named = ({ swept }) => phrase(swept.setting, swept.value);
 /** @type {(run: Run) => number} */
@@ -95,6 +97,7 @@ function conclusion(runs) {
     left((run) => run.state === "diverged", "Blew up") +
     left((run) => run.state === "failed", "Failed") +
     left((run) => run.state === "paused", "Paused") +
+    left((run) => isFinal(run) && !ranks(run), "Changed since, so not ranked") +
     left((run) => run.state === "finished" && run.sees_future, "Sees the future, so not ranked");
   return ((scored.length ? winner(scored) : "") + others).trim();
 }

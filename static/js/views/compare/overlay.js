@@ -77,7 +77,7 @@ export function overlayCard(when) {
     });
     plot.element.hidden = actions.hidden = controls.hidden = !shown.length;
     fill(empty, !shown.length && nothingToDraw());
-    fill(hint, reading(shown));
+    fill(hint, shown.length > 0 && reading(shown));
     if (shown.length) plot.chart.value = chart(shown);
   });
 
@@ -144,9 +144,10 @@ function linesOf({ run, ...parts }, name, all) {
   const since = all.some(({ id }) => id === run.parent?.id) ? run.parent.step : 0;
   const line = (key) => {
     const { step, loss, [axis.value]: x } = parts[key];
-    const y = smoothed(step, loss, (run.config.steps * smoothing.value) / 200);
     const kept = (_, i) => step[i] >= since && !(log.value && x[i] <= 0);
-    const scaled = y.filter(kept).map((value) => value / run.facts.chars_per_token);
+    const reach = (run.config.steps * smoothing.value) / 200;
+    const y = smoothed(step.filter(kept), loss.filter(kept), reach);
+    const scaled = y.map((value) => value / run.facts.chars_per_token);
     return { name, ...style, x: x.filter(kept), y: scaled };
   };
   const main = line(part.value === "training" ? "training" : "held_out");

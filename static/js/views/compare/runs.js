@@ -15,6 +15,7 @@ export const MAX_DRAWN = 24;
 const LATEST = 6; // runs that are drawn until the user chooses
 const AT_ONCE = 50; // curves in one request
 const POLL = 250; // ms between one answer and the next request
+const RETRY = 3000; // ms after a refusal
 
 const asIds = (raw) => (/^[\w,-]*$/.test(raw) ? raw : undefined);
 const chosen = state.param("compare.runs", null, asIds);
@@ -111,17 +112,18 @@ export function follow(when) {
     const live = runs.value?.filter(isActive) ?? [];
     return [...new Set(ids([...drawn().filter(behind), ...live]))].slice(0, AT_ONCE);
   });
-  when(() => {
-    if (!stale.value.length || rounds.value < 0) return;
-    fetching(async () => {
-      try {
-        if (stale.peek().length && !document.hidden) await refresh(stale.peek());
-      } finally {
-        if (runs.peek().some(isActive)) await new Promise((wake) => setTimeout(wake, POLL));
-      }
-      rounds.value++;
-    });
-  });
+  let timer = 0;
+  const round = async () => {
+    let wait = RETRY;
+    try {
+      if (stale.peek().length && !document.hidden) await refresh(stale.peek());
+      wait = POLL;
+    } finally {
+      clearTimeout(timer);
+      timer = setTimeout(() => rounds.value++, wait);
+    }
+  };
+  when(() => stale.value.length && rounds.value >= 0 && fetching(round));
 }
 
 /** @param {string[]} wanted */

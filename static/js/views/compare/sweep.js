@@ -3,7 +3,7 @@
 import * as api from "../../api.js";
 import { hidden, locked, restrictable, select } from "../../controls.js";
 import { fill, h, icon } from "../../dom.js";
-import { counted, duration } from "../../format.js";
+import { duration } from "../../format.js";
 import { paceControl } from "../../parts/transport.js";
 import { gpt, isActive, pace } from "../../session.js";
 import { computed, Signal } from "../../signal.js";
@@ -120,11 +120,9 @@ function baseRun(when, problem) {
 
 /** @param {import("./runs.js").Run} base */
 function theRest({ config, estimate }) {
-  const names = ["n_layer", "n_embd", "steps"].filter((name) => name !== setting.value);
-  const sizes = names.map((name) => phrase(name, config[name])).join(", ");
-  const count = values(config).length;
-  const cost = `${count ? `${counted(count, "run")} of` : "Each run takes"} about ${duration(estimate).replace(" ", "\u00a0")}`;
-  return `The rest is as in the GPT tab: ${sizes}. ${cost}.`;
+  const sizes = ["n_layer", "n_embd", "steps"].map((name) => phrase(name, config[name]));
+  const cost = duration(estimate).replace(" ", "\u00a0");
+  return `The rest is as in the GPT tab, whose run (${sizes.join(", ")}) takes about ${cost}.`;
 }
 
 /** @param {Record<string, any>} config */

@@ -6,7 +6,7 @@ import { param } from "../../state.js";
 import { text } from "../../text.js";
 import { card } from "../../ui.js";
 import { deleteRuns, importButton, runButtons } from "./actions.js";
-import { departures } from "./labels.js";
+import { departure } from "./labels.js";
 import { badges, lossUnit, swatch } from "./marks.js";
 import { draw, drawn, drawnIds, MAX_DRAWN, runs, slots } from "./runs.js";
 
@@ -18,7 +18,11 @@ const threeDigits = (n) => fixed(n, 3);
 /** @type {Record<string, Column>} Those with a `format` hold numbers. */
 const COLUMNS = {
   created: { title: "Run", tip: "Sorts by age.", value: (run) => run.created },
-  differs: { title: "What differs", tip: "From most of the other runs on its text." },
+  differs: {
+    title: "What differs",
+    tip: "From the default settings for its text.",
+    value: departure,
+  },
   weights: { title: "Weights", value: (run) => run.weights, format: compact },
   steps: { title: "Steps", value: (run) => run.step, format: number },
   time: { title: "Time", tip: "Of computing.", value: (r) => r.seconds || null, format: duration },
@@ -65,10 +69,10 @@ export function tableCard(when) {
     bodies = new Map(groups.map(([digest]) => [digest, bodies.get(digest) ?? textBody()]));
     rows = new Map(all.map(({ id }) => [id, rows.get(id) ?? new Row(id)]));
     for (const [digest, group] of groups) {
-      const [body, differs] = [bodies.get(digest), departures(group)];
+      const body = bodies.get(digest);
       fill(body.rows[0].cells[0], caption(group));
-      for (const run of group) rows.get(run.id).show(run, differs[run.id], slots.value[run.id]);
-      const ordered = sorted(group, differs).map(({ id }) => rows.get(id).element);
+      for (const run of group) rows.get(run.id).show(run, slots.value[run.id]);
+      const ordered = sorted(group).map(({ id }) => rows.get(id).element);
       arrange(body, [body.rows[0], ...ordered]);
     }
     arrange(table, [table.tHead, ...bodies.values()]);
@@ -96,17 +100,16 @@ class Row {
     this.element = h("tr", { "data-run": id }, first, this.differs, this.numbers, this.buttons);
   }
 
-  /** @param {Run} run @param {string} differs @param {number | undefined} slot */
-  show(run, differs, slot) {
-    const [before, now] = [this.#shown, [run, differs, slot]];
+  /** @param {Run} run @param {number | undefined} slot */
+  show(run, slot) {
+    const [before, now] = [this.#shown, [run, slot]];
     this.box.disabled = slot === undefined && drawnIds.peek().length >= MAX_DRAWN;
     if (now.every((value, i) => value === before[i])) return;
     this.#shown = now;
     this.box.checked = slot !== undefined;
     fill(this.name, swatch(slot), h("bdi", run.name), badges(run));
-    const fork = run.parent && `fork of ${run.parent.name} at step ${number(run.parent.step)}`;
     const right = run.accuracy !== null && `${percent(run.accuracy)} right`;
-    fill(this.differs, [differs, fork, right].filter(Boolean).join(" · "));
+    fill(this.differs, [departure(run), right].filter(Boolean).join(" · "));
     for (const [i, { value, format }] of NUMBERS.entries()) {
       fill(this.numbers[i], value(run) === null ? "–" : format(value(run)));
     }
@@ -143,20 +146,14 @@ function caption(group) {
   return [h("b", h("bdi", name)), " ", h("small", note)];
 }
 
-/**
- * @param {Run[]} group
- * @param {Record<string, string>} differs
- */
-function sorted(group, differs) {
+/** @param {Run[]} group */
+function sorted(group) {
   const [key, sign] = [sort.value.replace("-", ""), sort.value.startsWith("-") ? -1 : 1];
-  if (key === "differs") {
-    const { compare } = new Intl.Collator("en");
-    return group.toSorted((a, b) => sign * compare(differs[a.id], differs[b.id]));
-  }
   const { value } = COLUMNS[key];
+  const order = (a, b) => (typeof a === "string" ? a.localeCompare(b) : a - b);
   const last = (run) =>
     value(run) === null || (["loss", "training"].includes(key) && run.sees_future);
-  return group.toSorted((a, b) => last(a) - last(b) || sign * (value(a) - value(b)));
+  return group.toSorted((a, b) => last(a) - last(b) || sign * order(value(a), value(b)));
 }
 
 /** @param {Element} parent @param {Element[]} children */

@@ -12,6 +12,7 @@ import * as state from "../../state.js";
 const MOST = 6;
 const SUGGESTED = 4;
 const RATES = [0.001, 0.005, 0.02, 0.1, 0.3]; // from crawling to thrashing
+const TRICKS = ["positions", "qk_norm", "activation", "zero_init", "bias", "optimizer"];
 
 const all = Object.values({ ...settings.gpt, ...settings.tokens });
 const rank = ({ name, setting }) => (setting.group === "main" ? 0 : name === "seed" ? 1 : 2);
@@ -77,7 +78,7 @@ export function valueChips(when, config) {
     const focused = list.contains(document.activeElement);
     const other = typeof some[0] === "number" && otherValue((value) => pick(value, true));
     fill(list, some.map(chip), other);
-    fill(about, SWEEPABLE[name]?.setting.description ?? ABOUT_TRICKS);
+    fill(about, SWEEPABLE[name]?.setting.description ?? aboutTricks());
     if (focused && other) other.focus();
   };
   let onOffer = null;
@@ -93,9 +94,17 @@ export function valueChips(when, config) {
   return restrictable(listed.key, group);
 }
 
-const ABOUT_TRICKS =
-  "Starts from the textbook GPT, and adds one newer idea in each run. The GPT tab explains each " +
-  "under More. Try Seed too, to see how large a gap luck can make.";
+function aboutTricks() {
+  const explained = (name) => {
+    const { title, description: tip } = SWEEPABLE[name].setting;
+    return h("span.term", { tabindex: 0, "data-tip": tip, "aria-description": tip }, title);
+  };
+  return [
+    "The first run is the textbook GPT. Each of the others changes one more of these: ",
+    TRICKS.map((name, i) => [i ? ", " : "", explained(name)]),
+    ". Sweep Seed too, to see how large a gap luck can make.",
+  ];
+}
 
 /** @param {(value: number) => void} add */
 function otherValue(add) {
