@@ -36,7 +36,8 @@ def api(server):
 
 @pytest.fixture(scope="session")
 def class_server(tmp_path_factory):
-    with ClassServer(tmp_path_factory.mktemp("class") / "data", "--workers", "2") as running:
+    folder = tmp_path_factory.mktemp("class") / "data"
+    with ClassServer(folder, "--workers", "2", "--behind-proxy") as running:
         yield running
         assert "Traceback" not in running.log, running.log
 

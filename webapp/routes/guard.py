@@ -67,7 +67,9 @@ def _identify() -> str | None:
         if request.endpoint == "pages.index":  # at the same address, so that a link's # survives
             return join_page()
         raise Unauthorized("Join the class first.")
-    if request.path.startswith(TEACHERS) and not g.person.teacher:
+    if g.person.teacher:  # whom no limit may lock out of changing it
+        return None
+    if request.path.startswith(TEACHERS):
         raise Forbidden("Only the teacher can do this.")
     g.held.enter_context(playground.allowance(g.person).request(room.rules.limits))
     return None

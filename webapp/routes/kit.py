@@ -23,7 +23,9 @@ Answer = dict[str, Any]
 View = TypeVar("View", bound=Callable[..., Any])
 Name = Annotated[
     str,
-    StringConstraints(strip_whitespace=True, min_length=1, max_length=120, pattern=r"^[^\p{Cc}]+$"),
+    StringConstraints(
+        strip_whitespace=True, min_length=1, max_length=120, pattern=r"^[^\x00-\x1f\x7f-\x9f]+$"
+    ),
 ]
 
 playground = cast(Playground, LocalProxy(lambda: current_app.extensions["playground"]))

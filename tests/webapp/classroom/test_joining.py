@@ -58,11 +58,12 @@ def test_a_closed_class_and_an_old_code_let_nobody_new_in(school):
 
 
 def test_a_class_joins_from_the_address_that_someone_is_guessing_from(school):
-    guesser = school.visitor()
+    campus = {"X-Forwarded-For": "192.0.2.1"}  # so that other tests are not slowed
+    guesser = school.visitor(headers=campus)
     guesses = (guesser.post("/api/join", json={"code": f"{n}", "name": "G"}) for n in range(60))
     assert any(answer.status_code == 429 for answer in guesses)
     with ThreadPoolExecutor(30) as crowd:
-        students = list(crowd.map(school.join, [f"Pupil {n}" for n in range(30)]))
+        students = list(crowd.map(lambda _: school.join(headers=campus), range(30)))
     assert len({student.me["id"] for student in students}) == 30
 
 

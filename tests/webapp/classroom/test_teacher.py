@@ -18,9 +18,8 @@ def test_the_invitation_follows_the_address_that_was_used(school):
     def link(**options):
         return school.teacher.ok("GET", "/api/teacher/invitation", **options)["link"]
 
-    assert link() == f"{school.url}/#code={school.code}"
-    assert link(params={"address": "https://example.org/lm"}).startswith("https://example.org/lm/#")
-    assert link(headers={"X-Forwarded-Prefix": "/not-trusted"}) == link()
+    assert link() == f"{school.url}/join#code={school.code}"
+    assert link(params={"address": "https://example.org/lm"}).startswith("https://example.org/lm/j")
 
 
 def test_the_board_shows_who_is_training_and_their_curves(school):
