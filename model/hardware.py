@@ -21,7 +21,7 @@ WORKER_ENVIRONMENT = {
     "MALLOC_TOP_PAD_": str(16 << 20),
     # An idle thread spins just long enough to catch the next operation. The default, 300,000,
     # makes a step many times slower whenever the browser takes one of the cores.
-    "GOMP_SPINCOUNT": "4000",
+    "GOMP_SPINCOUNT": "3000",
 }
 
 PASS_TOKENS = 4096  # in one training pass on a CPU: more would fall out of its cache

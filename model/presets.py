@@ -71,7 +71,11 @@ PRESETS = {
         | {"qk_norm": False, "learning_rate": 0.012, "embedding_rate": 1.5},
     ),
     "prose-quick": Preset(
-        "Prose, quick", "Word-like text in a few seconds.", MODERN | _size(2, 2, 64, 64, 16, 250)
+        "Prose, quick",
+        "Word-like text in a few seconds.",
+        MODERN
+        | _size(2, 2, 64, 64, 16, 230)
+        | {"learning_rate": 0.025, "embedding_rate": 1.0, "cooldown": 0.7},
     ),
     "prose-best": Preset(
         "Prose, best",

@@ -79,7 +79,7 @@ def draw_samples(
     columns, ended = [], torch.zeros(config.count, dtype=torch.bool)
     for column in generate(model, torch.tensor([prompt] * config.count), config, tap):
         columns.append(column)
-        if data.is_list and ended.logical_or_(column == tokenizer.boundary).all():
+        if tokenizer.boundary is not None and ended.logical_or_(column == tokenizer.boundary).all():
             break
 
     given = prompt[1:] if data.is_list or not config.prompt else prompt
@@ -100,7 +100,8 @@ def copied_spans(text: str, data: Dataset) -> list[tuple[int, int]]:
     source = data.train_text
     if data.is_list:
         return [(0, len(text))] if f"{BOUNDARY}{text}{BOUNDARY}" in source else []
-    spans, start = [], 0
+    spans: list[tuple[int, int]] = []
+    start = 0
     while start + PASSAGE <= len(text):
         at, end = source.find(text[start : start + PASSAGE]), start + PASSAGE
         if at < 0:

@@ -163,7 +163,7 @@ class BigramTrainer(Trainer):
         config = cast(BigramConfig, self.recipe.at(self.step))
         loss, nudge = self.model.nudge(self.counts, config.learning_rate, config.weight_decay)
         with torch.no_grad():
-            self.model.W += nudge
+            self.model.W.add_(nudge)
         return loss.item()
 
     @torch.no_grad()

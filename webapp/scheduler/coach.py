@@ -93,7 +93,9 @@ class Coach:
             share = _share_of_time(run, record.step) + FRAME / record.pace
             until = min(steps, max(record.step + 1, round(steps * share ** _haste(run))))
         seconds = min(max(ROUND * len(self.pool.workers) / self.people(), SLICES[0]), SLICES[1])
-        seconds = max(seconds, record.state_size / 20e6)  # sending the state must not dominate
+        # Sending the state there and back costs about 3 ms a megabyte, which must not dominate.
+        alone = min(1, record.state_size / 10e6) if self.people() == 1 else 0
+        seconds = max(seconds, alone, record.state_size / 20e6)
         self._train(run, until, FIRST_SLICE if record.head is None else seconds, not_before=run.due)
 
     def _train(

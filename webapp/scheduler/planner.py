@@ -9,7 +9,7 @@ from model import size
 from model.config import Kind, RunConfig, SampleConfig, TokenizerConfig, TrainConfig
 from model.dataset import Facts
 from model.errors import InputError
-from model.hardware import Speed, precision_for, threads_for
+from model.hardware import Speed, precision_for, rows_per_pass, threads_for
 from model.presets import resolve
 from model.run import Recipe
 from model.setting import Settings
@@ -102,7 +102,8 @@ class Planner:
                 "n_embd",
             )
         shape = config.for_vocabulary(facts.vocab_size, facts.boundary)
-        numbers = size.activations_per_token(shape) * config.batch_size * config.block_size
+        rows = min(config.batch_size, rows_per_pass(config, recipe.device))
+        numbers = size.activations_per_token(shape) * rows * config.block_size
         megabytes = 4 * (numbers + 4 * weights) / 1e6
         seconds = self.speed.step_seconds(config, facts.vocab_size, recipe.threads)
         for cost, limit, unit in (
