@@ -12,7 +12,7 @@ import numpy as np
 
 from benchmarks.options import Options
 from benchmarks.report import met, table
-from model.texts import TEXTS
+from model.texts import names, python
 from tests.harness import Client, Server
 
 SMALL, LARGE = 2_000_000, 20_000_000
@@ -21,14 +21,14 @@ LINEAR = 13  # ten, and the logarithm that sorting adds
 
 def made_up_list(size: int) -> bytes:
     """Pairs of real names, so that nearly every item is different."""
-    names = np.array(TEXTS["names"].source().items(), dtype=object)
-    first, second = np.random.default_rng(0).choice(names, (2, size // 12))
+    items = np.array(names.first_names("en").items(), dtype=object)
+    first, second = np.random.default_rng(0).choice(items, (2, size // 12))
     return "\n".join(first + second).encode()[:size]
 
 
 def made_up_prose(size: int) -> bytes:
     """The words of Python's manual in random order."""
-    words = [word for word in TEXTS["python-docs"].source().text.split() if word.isascii()]
+    words = [word for word in python.docs().text.split() if word.isascii()]
     drawn = np.random.default_rng(0).choice(np.array(words, dtype=object), size // 5)
     drawn[::12] += "\n"
     return " ".join(drawn).replace("\n ", "\n").encode()[: size - 1]
