@@ -49,7 +49,7 @@ def best_precision(device: str) -> Precision:
 
 
 def measure(device: str, precision: Precision) -> Speed:
-    """Time a matrix product, a tiny training step and a small one: 0.1 to 0.2 s in all.
+    """Time a matrix product, a tiny training step and a small one: under 0.2 s in all.
 
     Only one core is timed, and by its CPU time, because the others are busy starting the server.
     """
@@ -82,4 +82,4 @@ def operation_seconds(device: str, precision: Precision) -> float:
 def _fastest(work: Callable[[], object], device: str) -> float:
     # Windows counts CPU time in ticks of 16 ms, and a GPU's time is not the CPU's.
     clock = time.thread_time if device == "cpu" and sys.platform != "win32" else time.perf_counter
-    return min(timeit.repeat(work, timer=clock, number=1, repeat=8))
+    return min(timeit.repeat(work, timer=clock, number=1, repeat=12))

@@ -13,7 +13,7 @@ from model.dataset import Facts
 from model.run import Precision
 from model.size import count_weights, operations_per_token
 
-# Read by glibc and OpenMP when a process starts, so they must be set before a worker is spawned.
+# Libraries read these as a process starts, so they must be set before a worker is spawned.
 WORKER_ENVIRONMENT = {
     # Keep freed memory: each step would otherwise hand its tensors back and fault them in again.
     "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
@@ -22,6 +22,10 @@ WORKER_ENVIRONMENT = {
     # An idle thread spins just long enough to catch the next operation. The default, 300,000,
     # makes a step many times slower whenever the browser takes one of the cores.
     "GOMP_SPINCOUNT": "3000",
+    # Each shape of bfloat16 product gets a kernel of about 1 MB, and a run uses some 50 shapes.
+    # The two caches that hold them would otherwise grow to 1,024.
+    "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "128",
+    "LRU_CACHE_CAPACITY": "128",
 }
 
 PASS_TOKENS = 4096  # in one training pass on a CPU: more would fall out of its cache
@@ -57,7 +61,7 @@ def threads_for(config: RunConfig, vocab_size: int, cores: int) -> int:
 
 
 class Work(NamedTuple):
-    """The weights within each kind were fitted to timings of 200 random settings."""
+    """The weights within each kind were fitted to timings of 110 random settings."""
 
     calls: float  # into torch, whatever their size; the unit is a plain block, forward and back
     operations: float  # multiplications and additions in matrix products
@@ -70,6 +74,7 @@ def pass_work(config: TrainConfig, vocab_size: int, tokens: float, precision: Pr
     extras = (config.qk_norm + (config.positions == "rotary")) / 2
     per_width = 15 + 5 * narrow + 12 * extras + 15 * (config.dropout > 0) + 20 * tanh
     per_head = 30 + 150 * extras + (2.3 if narrow else 4.5) * config.block_size
+    per_head += 300 / config.block_size  # each row and head is a product of its own
     block = config.n_embd * per_width + config.n_head * per_head
     return Work(
         (0.3 + config.n_layer * (1 + 0.5 * extras)) * (1.7 if narrow else 1),
@@ -82,7 +87,7 @@ def step_work(
     config: RunConfig, vocab_size: int, precision: Precision, device: str = "cpu"
 ) -> Work:
     if not isinstance(config, TrainConfig):
-        return Work(0.25, 0, 4 * vocab_size**2)
+        return Work(0.3, 0, 4.5 * vocab_size**2)
     passes = math.ceil(config.batch_size / rows_per_pass(config, device))
     work = pass_work(config, vocab_size, config.batch_size * config.block_size, precision)
     muon = config.optimizer == "muon"
