@@ -21,7 +21,7 @@ def excerpts() -> dict[str, list[Excerpt]]:
     """By the part's name, which is its tap's name where it has one."""
     add, norm = _body("gpt.py", "Block.add"), _body("gpt.py", "layer_norm")
     return {
-        "tokens": [_body("tokenizer.py", "Tokenizer.encode")],
+        "tokens": [_body("tokenizer.py", "Tokenizer.encode_prompt")],
         "embedding": [_tapped("token_embedding", "embedding")],
         "norm_1": [_tapped("norm_1"), norm],
         "attention": [_tapped("scores", "heads")],

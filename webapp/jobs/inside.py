@@ -23,7 +23,8 @@ OVERVIEW = 128  # and where one is
 WINDOW = 16  # tokens whose numbers are worked out at once
 FAR_KEYS = 4  # of those, how many may lie outside the window of a long prompt
 STRIP = 256  # logits in the map's strip
-POINTS = 120  # tokens on the embedding map
+RECENT = 6  # tokens up to the followed one whose embeddings the map shows
+POINTS = 100  # tokens on the embedding map, and in a vocabulary that is shown whole
 GUESSES = 5
 
 _habits: WeakKeyDictionary[GPT, list[list[Habit]]] = WeakKeyDictionary()
@@ -42,6 +43,8 @@ def follow_token(model: GPT, data: Dataset, look: TokenLook) -> Answer:
     head = model.token_embedding if model.head is None else model.head
     vectors |= _norm_steps(model, vectors)
     vectors["logits"] = F.adaptive_max_pool1d(logits[None], min(STRIP, len(logits)))[0]
+    vectors["logits"] -= vectors["logits"].mean()  # only their differences matter
+    recent, labels = seen.ids[: position + 1][-RECENT:], data.tokenizer.labels
     opening = data.is_list or not look.prompt  # the first token was not typed
     return describe_prompt(seen, data) | {
         "position": position,
@@ -49,6 +52,8 @@ def follow_token(model: GPT, data: Dataset, look: TokenLook) -> Answer:
         "config": model.config,
         "weights": size.weights_by_part(model.config) | size.block_weights(model.config),
         "vectors": {name: packed(vector) for name, vector in vectors.items()},
+        "recent_rows": packed(model.token_embedding.weight[recent].cpu()),
+        "vocabulary": labels if len(labels) <= POINTS else None,
         "attention": packed(seen.attention),
         "habits": _habits[model],
         "next": top,
@@ -57,7 +62,7 @@ def follow_token(model: GPT, data: Dataset, look: TokenLook) -> Answer:
 
 
 def _norm_steps(model: GPT, vectors: dict[str, Tensor]) -> dict[str, Tensor]:
-    """For each LayerNorm: its input, that input at mean 0 and spread 1, its scale and shift."""
+    """For each LayerNorm: its input, and that input at mean 0 and spread 1."""
     steps, stream = {}, vectors["embedding"]
     for name, vector in vectors.items():  # in the order of the forward pass
         if ".add_" in name:
@@ -67,9 +72,6 @@ def _norm_steps(model: GPT, vectors: dict[str, Tensor]) -> dict[str, Tensor]:
             steps[f"{name}.input"] = stream
             if isinstance(norm, nn.LayerNorm):
                 steps[f"{name}.standard"] = F.layer_norm(stream, stream.shape, eps=norm.eps)
-                steps[f"{name}.scale"] = norm.weight.detach().cpu()
-                if norm.bias is not None:
-                    steps[f"{name}.shift"] = norm.bias.detach().cpu()
     return steps
 
 

@@ -22,7 +22,7 @@ from webapp.questions import LayerLook, Look
 
 Answer = dict[str, Any]
 
-SCORED_TOKENS = 4096  # of held-out text, at most
+SCORED_TOKENS = 8192  # of held-out text, at most
 SCORED_OPERATIONS = 8e8  # so a larger model is scored on fewer
 PROMPT_TOKENS = 24  # scored instead, for a model that came without its text
 PROBLEMS = 100

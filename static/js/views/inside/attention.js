@@ -12,7 +12,7 @@ import { param } from "../../state.js";
 import { chip, glyph } from "../../tokens.js";
 import { card } from "../../ui.js";
 import { arithmeticCard } from "./arithmetic.js";
-import { habitWords, headGrid } from "./head-grid.js";
+import { evidence, habitWords, headGrid } from "./head-grid.js";
 import { ask, choose, chosen, headLook, partName, position } from "./look.js";
 import { figure, paintMap, range, reach, shade, slices } from "./pictures.js";
 
@@ -56,9 +56,15 @@ export function attentionView(when, map) {
     pressed: (layer, head, config) =>
       String([layer, head]) === String(Object.values(chosen(config))),
   });
+  const measured = h("p.hint");
+  when(() => {
+    const { layer, head: n } = head.value ?? {};
+    const habit = map.value?.habits[layer]?.[n];
+    fill(measured, habit && [h("b", `Head ${n + 1}: ${habit.label}. `), evidence(habit)]);
+  });
   const hint = ["Each ", term("head"), " is named after where it looks."];
   return [
-    card({ name: "head-list", title: "Heads", hint }, grid),
+    card({ name: "head-list", title: "Heads", hint }, grid, measured),
     stagesCard(when, map, head, heatmap),
     linesCard(when, head, cell),
     arithmeticCard(when, head, cell),
@@ -75,9 +81,12 @@ function unpacked(answer) {
   return { ...head, scaled: head.scores.map((row) => row.map((score) => score / root)) };
 }
 
+/** 100% for a whole prompt, whose first token has only itself; far less, late in a long one. */
+const strongestShare = (head) => Math.max(...head.weights.map(reach)) || 1;
+
 /** @returns {(value: number) => number[] | null} The three stages of scores share one scale. */
 function colouring(head, name) {
-  if (name === "weights") return shade;
+  if (name === "weights") return (weight) => shade(weight / strongestShare(head));
   const top = Math.max(...head[name === "heads" ? name : "scores"].map(reach)) || 1;
   const soften = (share) => Math.sign(share) * Math.abs(share) ** 0.7;
   return (value) => (value === -Infinity ? null : diverging(soften(value / top)));
@@ -137,6 +146,7 @@ function table(head, name) {
   const litRow = head.rows.indexOf(head.position);
   const strongest = cells[litRow].indexOf(Math.max(...cells[litRow]));
   const top = Math.max(...head[output ? name : "scores"].map(reach));
+  const digits = Math.max(...cells.map(reach)) < 20 ? 1 : 0;
   const signed = (share) => colour((2 * share - 1) * top);
   return {
     rows,
@@ -145,13 +155,11 @@ function table(head, name) {
     columnTitle: output ? "the numbers of its output" : "key: looks at this token",
     summary: `${STAGES[name][1]} ${describe(litRow, strongest)}.`,
     fill: (i, j) => (shares && hidden(i, j) ? null : colour(cells[i][j])),
-    text: (i, j) => [
-      shares ? String(Math.round(100 * cells[i][j])) : fixed(cells[i][j], top < 20 ? 1 : 0),
-    ],
+    text: (i, j) => [shares ? String(Math.round(100 * cells[i][j])) : fixed(cells[i][j], digits)],
     describe,
     litRow,
     legend: shares
-      ? { low: "0%", high: "100%", fill: shade }
+      ? { low: "0%", high: percent(strongestShare(head)), fill: shade }
       : { low: figure(-top), high: figure(top), fill: signed },
   };
 }
@@ -170,7 +178,7 @@ function overview(when, head) {
     const { tokens = [], rows = [] } = head.value ?? {};
     element.hidden = tokens.length === rows.length;
     if (element.hidden) return;
-    paintMap(whole, unpack(head.value.overview).values);
+    paintMap(whole, unpack(head.value.overview).values, Infinity);
     const weights = unpack(head.value.row).values;
     const size = Math.ceil(weights.length / 200); // merged, or one strong key could fall between pixels
     const merged = range(Math.ceil(weights.length / size)).map((n) =>
@@ -210,9 +218,11 @@ function linesCard(when, head, cell) {
     const [lit, strongest] = cell.value ?? [];
     if (!head.value?.weights[lit]) return fill(lines);
     const { tokens, rows, columns, weights } = head.value;
+    const most = strongestShare(head.value);
+    const strength = (i, j) => weights[i][j] / most;
     const line = (i, j) => {
       const [from, to] = [(100 * (i + 0.5)) / rows.length, (100 * (j + 0.5)) / columns.length];
-      const style = `stroke-width:${0.5 + 7 * weights[i][j]}px;--weight:${weights[i][j]}`;
+      const style = `stroke-width:${0.5 + 7 * strength(i, j) * most ** 0.3}px;--weight:${strength(i, j)}`;
       return svg("path", {
         d: `M0 ${from}C50 ${from} 50 ${to} 100 ${to}`,
         style,
@@ -222,7 +232,7 @@ function linesCard(when, head, cell) {
     const order = [...range(rows.length).filter((i) => i !== lit), lit];
     fill(
       lines,
-      order.map((i) => range(columns.length).map((j) => weights[i][j] > 0.02 && line(i, j))),
+      order.map((i) => range(columns.length).map((j) => strength(i, j) > 0.03 && line(i, j))),
     );
     lines.ariaLabel = `“${glyph(tokens[rows[lit]])}” takes ${percent(weights[lit][strongest] ?? 0)} from “${glyph(tokens[columns[strongest]] ?? "")}”.`;
   });

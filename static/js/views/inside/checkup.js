@@ -10,6 +10,8 @@ import { card } from "../../ui.js";
 import { ask, model } from "./look.js";
 import { figure } from "./pictures.js";
 
+const gap = ({ measured }) => (measured ? figure(measured) : "0");
+
 const SWITCHES = {
   causal: ["No causal mask", "Every token may look at later ones, the answer included."],
   residual: ["No residuals", "Each branch replaces the stream instead of adding to it."],
@@ -41,21 +43,21 @@ const CHECKS = {
   overfit: {
     title: "It can learn one batch by heart",
     how: "Trained on the same few random tokens again and again, its loss should fall to nearly 0.",
-    got: ({ measured, curve }) => `${fixed(measured)} in ${counted(curve.length - 1, "step")}`,
+    got: ({ measured, curve }) => `${fixed(measured, 3)} in ${counted(curve.length - 1, "step")}`,
     want: ({ expected }) => `below ${expected}`,
     why: "Too little gets through this model, forwards or backwards, for it to learn even that.",
   },
   causality: {
     title: "It cannot see the future",
     how: "Change the last token, and measure how far any earlier token’s logits move.",
-    got: ({ measured }) => figure(measured),
+    got: gap,
     want: () => "exactly 0",
     why: "Earlier predictions depend on a later token. In training it will copy the answer: a fine loss, and nonsense samples.",
   },
   identity: {
     title: "A silenced block changes nothing",
     how: "Silence both branches of the first block, and measure how far the stream moves across it.",
-    got: ({ measured }) => figure(measured),
+    got: gap,
     want: () => "exactly 0",
     why: "The stream is lost. Without residuals, every block must rebuild all that the next one needs.",
   },
@@ -69,7 +71,7 @@ const CHECKS = {
   order: {
     title: "It knows the order of tokens",
     how: "Swap two earlier tokens, and measure how much the first block’s heads change their output.",
-    got: ({ measured }) => figure(measured),
+    got: gap,
     want: () => "more than rounding",
     why: "Attention is a weighted mean, and a mean has no order: without positions, “ab” is “ba” to it.",
   },
@@ -142,7 +144,7 @@ export function checkupView(when) {
   });
   return [
     card(
-      { name: "break", title: "Break it", hint: "Take a part out, and see which check notices." },
+      { name: "break", title: "Break it", hint: "Take a part out: which check notices?" },
       switches,
       train,
     ),

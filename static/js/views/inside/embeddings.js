@@ -7,8 +7,7 @@ import { computed } from "../../signal.js";
 import { param } from "../../state.js";
 import { chip, glyph } from "../../tokens.js";
 import { card } from "../../ui.js";
-import { ask, look, model } from "./look.js";
-import { reach } from "./pictures.js";
+import { ask, checkpoints, look, model } from "./look.js";
 
 /** The first that fits a token gives its colour. The model is told none of this. */
 const KINDS = [
@@ -19,6 +18,7 @@ const KINDS = [
   ["word or piece", /\p{L}/u],
   ["sign or space", /./s],
 ];
+const NUDGES = 40; // rounds of moving labels off each other
 const picked = param("inside.token", null);
 
 /** @type {(token: string) => number} */
@@ -67,14 +67,13 @@ export function embeddingsView(when) {
     }
     if (map.value?.tokens.length !== built.length) return fill(near);
     const { points, kept, nearest, cosines } = map.value;
-    const [across, up] = [0, 1].map((axis) => {
-      const values = points.map((point) => point[axis] ?? 0);
-      const [low, high] = [Math.min(...values), Math.max(...values)];
-      return values.map((value) => 4 + (92 * (value - low)) / (high - low || reach(values) || 1));
-    });
+    const places = placed(points, plane);
     const at = Math.max(0, Math.min(index.value, built.length - 1));
     for (const [i, point] of [...plane.children].entries()) {
-      Object.assign(point.style, { left: `${across[i]}%`, top: `${100 - up[i]}%` });
+      Object.assign(point.style, {
+        left: `${100 * places[i][0]}%`,
+        top: `${100 * (1 - places[i][1])}%`,
+      });
       point.classList.toggle("followed", i === at);
       point.classList.toggle("near", nearest[at].includes(i));
     }
@@ -88,7 +87,8 @@ export function embeddingsView(when) {
       hint,
       "Each token’s ",
       term("embedding"),
-      ` has ${config.n_embd} numbers. These are the two directions in which they differ most (PCA)${some}, and they hold ${percent(kept)} of the variation. Replay the training to see groups form.`,
+      ` has ${config.n_embd} numbers. These are the two directions in which they differ most (PCA)${some}, and they hold ${percent(kept)} of the variation.`,
+      checkpoints.value.length > 1 && " Replay the training to see groups form.",
     );
     plane.ariaLabel = `${built.length} tokens on a plane. Nearest to “${glyph(built[at])}”: ${nearest[at].map((i) => glyph(built[i])).join(", ")}.`;
     const line = (i, n) =>
@@ -105,7 +105,7 @@ export function embeddingsView(when) {
     "div.axes",
     h("small.up", "second direction"),
     plane,
-    h("small.across", "first direction"),
+    h("small.across", "first direction (labels that would overlap are nudged apart)"),
   );
   const alike =
     "Measured on all the numbers, by the cosine: 1 is the same direction, 0 unrelated. The flat map can mislead; this does not.";
@@ -121,4 +121,36 @@ export function embeddingsView(when) {
     ),
     card({ name: "nearest", title: "Nearest to", actions: select }, near, h("p.hint", alike)),
   ];
+}
+
+/**
+ * @param {number[][]} points
+ * @param {HTMLElement} plane Its children are their labels.
+ * @returns {number[][]} Where each goes, as shares of the plane's width and height.
+ */
+function placed(points, plane) {
+  const ranges = [0, 1].map((axis) => {
+    const values = points.map((point) => point[axis] ?? 0);
+    return [Math.min(...values), Math.max(...values)];
+  });
+  const places = points.map((point) =>
+    ranges.map(
+      ([low, high], axis) => 0.05 + (0.9 * ((point[axis] ?? 0) - low)) / (high - low || 1),
+    ),
+  );
+  const room = [plane.clientWidth, plane.clientHeight];
+  const sizes = [...plane.children].map((label) => [label.offsetWidth, label.offsetHeight]);
+  const nudge = (a, b) => {
+    const gaps = room.map((pixels, axis) => (places[b][axis] - places[a][axis]) * pixels);
+    const overlaps = gaps.map((gap, axis) => (sizes[a][axis] + sizes[b][axis]) / 2 - Math.abs(gap));
+    if (Math.min(...overlaps) <= 0) return;
+    const axis = overlaps[0] < overlaps[1] ? 0 : 1;
+    const step = ((gaps[axis] < 0 ? -1 : 1) * overlaps[axis]) / 2 / room[axis];
+    places[a][axis] = Math.max(0.02, Math.min(0.98, places[a][axis] - step));
+    places[b][axis] = Math.max(0.02, Math.min(0.98, places[b][axis] + step));
+  };
+  for (let round = 0; round < NUDGES; round++) {
+    for (let a = 0; a < places.length; a++) for (let b = 0; b < a; b++) nudge(a, b);
+  }
+  return places;
 }

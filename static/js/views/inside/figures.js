@@ -46,15 +46,21 @@ const long = (values) => measure("length", figure(length(values)));
 const reading = (...words) => h("p.hint", words);
 
 /** @type {Figure} */
-export function tokens({ tokens, ids, position: at, dropped }) {
+export function tokens({ tokens, ids, position: at, dropped, vocabulary }) {
+  const entry = (token, id) => h("li", chip(token, { class: id === ids[at] && "followed" }), id);
   const tile = (token, i) =>
     h("li", chip(token, { class: i === at && "followed" }), h("b", ids[i]));
   return [
-    scroller("Tokens and their ids", h("ol.token-ids", tokens.map(tile))),
-    reading(
-      "Each token with its id.",
-      dropped && " The start of the prompt did not fit the context.",
+    scroller(
+      "Tokens and their ids",
+      h("h3", "The prompt, and its ids"),
+      h("ol.token-ids", tokens.map(tile)),
+      vocabulary && [
+        h("h3", "The whole vocabulary"),
+        h("ol.token-ids.vocabulary-ids", vocabulary.map(entry)),
+      ],
     ),
+    dropped && reading("The start of the prompt did not fit the context."),
   ];
 }
 
@@ -63,17 +69,17 @@ export function embedding(map) {
   const [token, place, sum] = ["token_embedding", "position_embedding", "embedding"].map((name) =>
     vector(map, name),
   );
-  const top = Math.max(...[token, place ?? [], sum].map(reach));
+  const rows = place ? [token] : slices(map.recent_rows).slice(-3);
+  const top = Math.max(...[...rows, place ?? [], sum].map(reach));
+  const looked = (values, i) => {
+    const at = map.position + 1 + i - rows.length;
+    return row(`Row ${map.ids[at]}, for “${glyph(map.tokens[at])}”`, values, long(values), { top });
+  };
   return [
-    row(
-      `Row ${map.ids[map.position]}, for “${glyph(map.tokens[map.position])}”`,
-      token,
-      long(token),
-      { top },
-    ),
+    rows.map(looked),
     place && row(`+ position ${map.position}`, place, long(place), { top }),
     place && row("= the stream", sum, long(sum), { top }),
-    reading("One bar for each number. They start random; rewind to see training shape them."),
+    reading("One bar for each number. They started out random, and training shapes them."),
   ];
 }
 
@@ -83,19 +89,23 @@ export function norm(map, part, layer) {
   const [input, standard, output] = [".input", ".standard", ""].map((end) =>
     vector(map, name + end),
   );
+  const reaches = [input, standard ?? input, output].map(reach);
+  const shared = Math.max(...reaches) < 12 * Math.min(...reaches); // or one row would be a flat line
+  const top = shared ? Math.max(...reaches) : undefined;
   const step = (label, values) =>
     row(
       label,
       values,
       [measure("mean", fixed(mean(values))), measure("spread", figure(spread(values)))],
-      { band: true },
+      { band: true, top },
     );
   return [
     step("The stream", input),
     standard && step("− mean, ÷ spread", standard),
     standard && step(map.config.bias ? "× scale, + shift" : "× scale", output),
     reading(
-      "Each row has its own scale. The grey band reaches one spread (standard deviation) to either side of the mean.",
+      "The grey band reaches one spread (standard deviation) to either side of the mean.",
+      !shared && " Each row has its own scale.",
     ),
   ];
 }

@@ -16,11 +16,11 @@ const HABITS = {
   mirror: "goes, while answering, to the letter that a reversal needs next",
   copy: "goes, while answering, to the letter that a copy needs next",
   "evenly spread": "is what equal weights on every visible token would give",
-  mixed: "is the most that fits any one simple pattern",
+  mixed: "fits the likeliest simple pattern, too little to name it",
 };
 
 /** @type {(habit: {label: string, share: number}) => string} */
-const evidence = ({ label, share }) =>
+export const evidence = ({ label, share }) =>
   `Measured on other text: ${percent(share)} of its attention ${HABITS[label]}.`;
 
 /** @type {(habit: {label: string, share: number}) => HTMLElement} */
@@ -37,9 +37,10 @@ export const habitWords = (habit) =>
  * @param {object} use
  * @param {(layer: number, head: number) => void} use.onclick
  * @param {(layer: number, head: number, config: any) => boolean} use.pressed
+ * @param {number} [use.across] The most heads in a row.
  * @param {(layer: number) => import("../../dom.js").Child} [use.beside] Follows a layer's name.
  */
-export function headGrid(when, map, { onclick, pressed, beside }) {
+export function headGrid(when, map, { onclick, pressed, beside, across = 4 }) {
   const grid = h("div.head-grid.scrolls");
   const config = computed(() => map.value?.config);
   let [built, buttons] = [null, []];
@@ -47,12 +48,19 @@ export function headGrid(when, map, { onclick, pressed, beside }) {
     const button = (layer, head) =>
       h("button.head-card", { onclick: () => onclick(layer, head) }, h("canvas"), h("small"));
     buttons = range(n_layer).map((layer) => range(n_head).map((head) => button(layer, head)));
-    grid.dataset.crowd = n_layer * n_head > 24 ? "many" : n_layer * n_head > 4 ? "some" : "few";
+    const columns = Math.ceil(n_head / Math.ceil(n_head / across));
+    grid.style.setProperty("--across", columns);
+    grid.classList.toggle("crowded", columns >= across);
     const section = (row, layer) => [
       h("header", h("h3", `Layer ${layer + 1}`), beside?.(layer)),
       h("div", row),
     ];
     fill(grid, buttons.map(section));
+    requestAnimationFrame(() => {
+      grid.scrollTop =
+        (grid.querySelector('.head-card[aria-pressed="true"]')?.offsetTop ?? 0) -
+        grid.clientHeight / 2;
+    });
   };
   const each = (work) => {
     if (built !== config.value) build(config.value ?? { n_layer: 0 });
@@ -66,7 +74,11 @@ export function headGrid(when, map, { onclick, pressed, beside }) {
     each((button, layer, head) => {
       const habit = map.value?.habits[layer]?.[head];
       if (!habit) return;
-      paintMap(button.firstChild, maps[layer * map.value.config.n_head + head]);
+      paintMap(
+        button.firstChild,
+        maps[layer * map.value.config.n_head + head],
+        map.value.tokens.length,
+      );
       fill(button.lastChild, h("b", head + 1), " ", h("span", habit.label));
       button.ariaLabel = `${partName(layer, head)}: ${habit.label}`;
       button.dataset.tip = `Head ${head + 1}: ${habit.label}. ${evidence(habit)}`;

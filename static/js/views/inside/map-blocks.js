@@ -22,7 +22,7 @@ export const blockWidth = (slack) => 2 * branchWidth(slack) + 16;
 /** @param {Stage} stage @param {number} layer */
 export function drawBlock(stage, layer) {
   const [left, width] = [stage.x, blockWidth(stage.slack)];
-  const frame = h("div.block", h("b", `Block ${layer + 1}`));
+  const frame = h("div.block", h("b", `Layer ${layer + 1}`), h("small", "one block"));
   stage.put(frame, [left + 3, 0, width - 6, HEIGHT]);
   stage.stream(left, left + 10);
   stage.x += 10;
@@ -34,7 +34,7 @@ export function drawBlock(stage, layer) {
 
 /** @param {Stage} stage @param {number} layer */
 export function drawFolded(stage, layer) {
-  const name = `Unfold block ${layer + 1}`;
+  const name = `Unfold layer ${layer + 1}`;
   const attributes = { "aria-label": name, "data-tip": name, "data-layer": layer };
   const onclick = () => choose({ layer });
   const button = h("button.block.folded", { ...attributes, onclick }, h("b", layer + 1));
@@ -92,7 +92,10 @@ function drawBranch(stage, layer, n, part, drawInside) {
   });
 
   const add = { part: `add_${n}`, layer, label: `Add ${n}`, look: "plus" };
-  stage.part(add, [join - 12, STREAM - 12, 24, 24], config.residual ? "+" : "=");
+  const plus = stage.part(add, [join - 12, STREAM - 12, 24, 24], config.residual ? "+" : "=");
+  if (config.residual)
+    plus.dataset.tip =
+      "The figure below is the length of what is added, as a share of the stream’s.";
   const change = (map) => {
     const [before, added] = [`norm_${n}.input`, part].map((tap) => vector(map, `${layer}.${tap}`));
     return config.residual ? `adds ${relative(added, before)}` : "replaces";
@@ -133,9 +136,9 @@ function drawHeads(stage, layer, left, width) {
   stage.onPaint((map) => {
     const maps = slices(map.attention, 2).slice(layer * heads);
     for (const [head, button] of buttons.entries()) {
-      paintMap(button.firstChild, maps[head]);
+      paintMap(button.firstChild, maps[head], map.tokens.length);
       button.ariaLabel =
-        button.dataset.tip = `Head ${head + 1} of block ${layer + 1}: ${map.habits[layer][head].label}`;
+        button.dataset.tip = `Head ${head + 1} of layer ${layer + 1}: ${map.habits[layer][head].label}`;
     }
   });
   stage.onMark(() => {

@@ -5,13 +5,15 @@ import { compact, number } from "../../format.js";
 import { bars } from "../../parts/bars.js";
 import { settings } from "../../schema.js";
 import { chip } from "../../tokens.js";
+import { paintStrip, range, slices } from "./pictures.js";
 import { BRANCH, HEIGHT, STREAM } from "./stage.js";
 
 /** @typedef {import("./stage.js").Stage} Stage */
 
 export const ENTRY = 176;
 export const EXIT = 322;
-const EARLIER = 6; // tokens shown above the one that is followed
+const EARLIER = 5; // tokens shown above the one that is followed
+const LINE = 26; // from one of those to the next
 const BARS = 9;
 
 /** @param {Stage} stage */
@@ -37,11 +39,11 @@ export function drawEntry(stage) {
   stage.part(embedding, [left, 0, 102, HEIGHT], h("b", "Embedding"));
   const count = weights.token_embedding + weights.position_embedding;
   stage.caption(`${compact(count)} weights`, left + 51, 20);
-  const start = learned ? token : join;
-  stage.wire(`M54 ${STREAM}H${start - 10}`);
-  stage.arrow(start - 8, STREAM);
-  stage.strip("token_embedding", start, STREAM);
+  const edge = learned ? token - 8 : left + 8;
+  stage.wire(`M54 ${STREAM}H${edge - 2}`);
+  stage.arrow(edge, STREAM);
   if (learned) {
+    stage.strip("token_embedding", token, STREAM);
     stage.caption("token", token + 2, STREAM - 51);
     stage.caption((map) => `position ${map.position}`, join, BRANCH - 42);
     stage.strip("position_embedding", join, BRANCH + 9);
@@ -50,14 +52,32 @@ export function drawEntry(stage) {
     stage.put(h("span.plus", { "aria-hidden": true }, "+"), [join - 9, STREAM - 9, 18, 18]);
     stage.strip("embedding", after, STREAM);
   } else {
-    const rotary = "Position comes in later: attention turns q and k by it.";
-    const text =
-      config.positions === "rotary" ? rotary : "No positions: nothing tells it the order.";
-    stage.put(h("span.aside", text), [left + 8, 62, 86, 80]);
+    stage.caption(config.positions === "rotary" ? "rotary positions" : "no positions", join, 33);
+    drawRows(stage, left + 9);
   }
   stage.shape(config.n_embd, learned ? after - 10 : join);
   stage.x = ENTRY + slack;
-  stage.stream(start, stage.x);
+  stage.stream(token, stage.x);
+}
+
+/** With no position to add, there is room for each token's row of the table, beside the token. */
+function drawRows(stage, left) {
+  const canvases = range(EARLIER + 1).map((back) => {
+    const [look, height] = back ? [".earlier", 12] : ["", 22];
+    return stage.put(h(`canvas.upright${look}`), [
+      left,
+      STREAM - back * LINE - height / 2,
+      84,
+      height,
+    ]);
+  });
+  stage.onPaint((map) => {
+    const rows = slices(map.recent_rows).reverse();
+    for (const [back, canvas] of canvases.entries()) {
+      canvas.hidden = !rows[back];
+      if (rows[back]) paintStrip(canvas, rows[back], Math.min(rows[back].length, 64));
+    }
+  });
 }
 
 /** @param {Stage} stage */
@@ -94,7 +114,10 @@ export function drawExit(stage) {
   stage.arrow(sampling + 6, STREAM);
   stage.put(dials, [sampling + 6, 96, 54, 138]);
   stage.put(list, [next, 28, sampling + width - next - 6, 212]);
-  stage.onPaint((map) => fill(list, bars(map.next.slice(0, BARS))));
+  stage.onPaint(({ next }) => {
+    list.style.setProperty("--zoom", 1 / Math.max(0.25, next[0].p, next[0].raw));
+    fill(list, bars(next.slice(0, BARS)));
+  });
   stage.onMark(() => {
     const { temperature, top_k, top_p } = settings.sample;
     const dial = (name, { value }, off) =>

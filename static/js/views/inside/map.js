@@ -2,9 +2,9 @@
 
 import { fill, h } from "../../dom.js";
 import { computed, Signal } from "../../signal.js";
-import { glyph } from "../../tokens.js";
+import { chip } from "../../tokens.js";
 import { card } from "../../ui.js";
-import { chosen } from "./look.js";
+import { chosen, view } from "./look.js";
 import { blockWidth, drawBlock, drawFolded, FOLDED } from "./map-blocks.js";
 import { drawEntry, drawExit, ENTRY, EXIT } from "./map-ends.js";
 import { range } from "./pictures.js";
@@ -39,11 +39,16 @@ export function mapCard(when, map) {
   });
   when(() => map.value && stage.value?.fits(map.value) && stage.value.paint(map.value));
   when(() => stage.value?.mark());
+  when(() => {
+    const parts = stage.value?.element.querySelectorAll(`[data-part="${view.value}"]`) ?? [];
+    const [opened] = parts; // on a narrow screen, which scrolls, only one block is unfolded
+    if (opened) frame.scrollLeft = opened.offsetLeft + (opened.offsetWidth - frame.clientWidth) / 2;
+  });
 
   const title = h("span");
   when(() => {
     const token = map.value?.tokens[map.value.position];
-    fill(title, token ? `The way of “${glyph(token)}” through the model` : "The model");
+    fill(title, token ? ["Following ", chip(token), " through the model"] : "The model");
   });
   const legend = h(
     "p.hint.map-legend",

@@ -126,7 +126,7 @@ export function partCard(when, map) {
   when(() => {
     if (!opened.value) return;
     const { part, layer, config, weights } = opened.value;
-    const facts = [layer !== null && `block ${layer + 1}`, weights && `${number(weights)} weights`];
+    const facts = [layer !== null && `layer ${layer + 1}`, weights && `${number(weights)} weights`];
     fill(title, ABOUT[part].title, " ", h("small", facts.filter(Boolean).join(" · ")));
     fill(words, ABOUT[part].words(config));
     fill(code, source.value?.[part].map(excerpt));

@@ -65,9 +65,23 @@ export function strip(values) {
   return paintStrip(h("canvas.strip-flat"), values, Math.ceil(values.length / lanes));
 }
 
-/** @type {(canvas: HTMLCanvasElement, cells: Float32Array) => void} A square of attention. */
-export function paintMap(canvas, cells) {
-  paintPixels(canvas, cells, Math.sqrt(cells.length), shade);
+/**
+ * A square of attention.
+ * @param {HTMLCanvasElement} canvas
+ * @param {Float32Array} cells
+ * @param {number} tokens If more than its side, shares are small, so weak rows are brightened.
+ */
+export function paintMap(canvas, cells, tokens) {
+  const side = Math.sqrt(cells.length);
+  const lifts = range(side).map((i) =>
+    tokens > side ? reach(cells.subarray(i * side, (i + 1) * side)) ** -0.7 : 1,
+  );
+  paintPixels(
+    canvas,
+    cells.map((weight, n) => weight * lifts[Math.floor(n / side)]),
+    side,
+    shade,
+  );
 }
 
 /**

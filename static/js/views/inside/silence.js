@@ -46,13 +46,14 @@ export function silenceView(when, map) {
   };
   const beside = (layer) =>
     h("div.actions", branch(layer, "attention"), branch(layer, "feed_forward"));
-  const grid = headGrid(when, map, { onclick: toggleSilence, pressed: isSilenced, beside });
+  const grid = headGrid(when, map, {
+    onclick: toggleSilence,
+    pressed: isSilenced,
+    beside,
+    across: 6,
+  });
   when(() => markSilenced(grid));
-  const hint = [
-    "Click a ",
-    term("head"),
-    " or a whole branch: its output becomes zero, in every view.",
-  ];
+  const hint = ["Click a ", term("head"), " or a branch to zero its output, in every view."];
   return [
     card({ name: "switchboard", title: "Silence a part", hint }, grid),
     rankingCard(when, map),
@@ -221,7 +222,7 @@ function effectCard(when, map) {
     );
   });
   const table = h("table.effect", h("thead", h("tr", h("td"), left, right)), body);
-  const hint = "The loss is measured on up to 4,096 tokens, the same ones each time.";
+  const hint = "A long text is scored on an even sample of it, the same one each time.";
   return card(
     { name: "effect", title: "What changes", hint, actions: drawAgain() },
     scroller("Before and after", table),

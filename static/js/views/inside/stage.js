@@ -62,7 +62,7 @@ export class Stage {
   part({ part, layer, label, look = "box" }, box, ...content) {
     const inBlock = layer !== undefined;
     const onclick = () => choose({ view: part, ...(inBlock && { layer }) });
-    const name = inBlock ? `${label}, block ${layer + 1}` : label;
+    const name = inBlock ? `${label}, layer ${layer + 1}` : label;
     const attributes = { onclick, "data-part": part, "data-layer": layer, "aria-label": name };
     const button = this.put(h(`button.part.${look}`, attributes, content), box);
     this.onMark(() => {
@@ -99,11 +99,14 @@ export class Stage {
     this.onPaint((map) => {
       element.textContent = text.call ? text(map) : text;
     });
+    return element;
   }
 
   /** The shape of the whole prompt's tensor there: tokens × `columns`. */
   shape(columns, x, y = STREAM + STRIP.height / 2 + 3) {
-    this.caption((map) => `${map.tokens.length}×${columns}`, x, y);
+    const element = this.caption((map) => `${map.tokens.length}×${columns}`, x, y);
+    element.dataset.tip = "The shape here for the whole prompt: tokens × numbers for each.";
+    element.style.cssText += `--x:${x - 30};--w:60`;
   }
 
   /** @param {(map: any) => void} painter Is given each answer. */

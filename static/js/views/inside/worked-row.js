@@ -33,7 +33,11 @@ export function workedRow(when, map) {
     mute.ariaPressed = isSilenced(which.value.layer, which.value.head);
     fill(title, h("b", `Head ${which.value.head + 1}`), " ", habitWords(habit));
   });
-  when(() => fill(table, head.value && worked(head.value)));
+  when(() => {
+    fill(table, head.value && worked(head.value));
+    table.scrollLeft =
+      table.querySelector(".followed")?.parentElement.offsetLeft - table.clientWidth / 2;
+  });
   return h("div.figure", h("header", title, h("div.actions", mute, more)), table);
 }
 
@@ -55,7 +59,17 @@ function worked(head) {
       h("td.beside", last),
     );
   const name = (j) =>
-    h("th", { scope: "col" }, chip(tokens[j], { class: j === position && "followed" }));
+    h(
+      "th",
+      { scope: "col" },
+      chip(tokens[j], { class: j === position && "followed" }),
+      !rows.includes(j) &&
+        h(
+          "small",
+          { "data-tip": "How far from the followed token it stands." },
+          fixed(j - position, 0),
+        ),
+    );
   const share = (j) =>
     h(
       "span.share",
