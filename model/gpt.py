@@ -144,10 +144,11 @@ class GPT(nn.Module):
     @torch.no_grad()
     def choose_first_weights(self) -> None:
         config, C = self.config, self.config.n_embd
+        silent = config.zero_init and config.residual  # with no way round, zeros would stop it all
         for name, weight in self.named_parameters():
-            if name.endswith("bias") or (config.zero_init and name.endswith("out.weight")):
+            if name.endswith("bias") or (silent and name.endswith("out.weight")):
                 weight.zero_()
-            elif weight.dim() == 2 and (config.zero_init or not name.startswith("blocks")):
+            elif weight.dim() == 2 and (silent or not name.startswith("blocks")):
                 weight.normal_(std=0.02)  # small: the first guess is near even, and soon outgrown
             if name.endswith("qkv.bias") and config.positions == "rotary":
                 # Queries and keys that start alike match best when they are turned alike, so each

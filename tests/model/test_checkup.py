@@ -3,7 +3,7 @@ import math
 import pytest
 import torch
 
-from model import GPTConfig
+from model import GPT, GPTConfig
 from model.checkup import check_config
 from model.presets import MODERN
 
@@ -39,7 +39,13 @@ def test_a_sound_model_passes_every_check(style):
     ],
 )
 def test_each_broken_part_fails_its_own_check(style, switch, check):
-    assert failed(**STYLES[style] | switch) - {"overfit"} == {check}
+    may_fail = {"overfit"} if check == "identity" else set()  # without residuals it learns slowly
+    assert failed(**STYLES[style] | switch) - may_fail == {check}
+
+
+def test_a_model_without_residuals_does_not_start_as_all_zeros():
+    model = GPT(GPTConfig(vocab_size=27, **STYLES["modern"], residual=False))
+    assert model(torch.tensor([[1, 2, 3]])).abs().max() > 0
 
 
 def test_the_measured_values_are_those_of_the_textbook_block():
