@@ -2,6 +2,7 @@
 
 from webapp import machine
 from webapp.classroom.allowance import Allowance
+from webapp.classroom.leaderboard import Leaderboard
 from webapp.classroom.room import Classroom, Rules
 from webapp.scheduler.coach import Coach
 from webapp.scheduler.fetcher import Fetcher
@@ -35,6 +36,7 @@ class Playground:
         self.coach = Coach(self.pool, self.planner, self.viewer)
         self.runs = Runs(self.store, self.planner, self.coach)
         self.files = Files(self.runs)
+        self.leaderboard = Leaderboard(self.store)
         self.classroom = Classroom(settings, self.runs) if shared else None
         self._allowances: dict[str, Allowance] = {}
 

@@ -12,7 +12,7 @@ import psutil
 from tests.class_harness import TINY, ClassServer, upload, word_list
 from tests.harness import COMMAND, wait_for
 
-RUN = TINY | {"steps": 600, "dropout": 0.1}
+RUN = TINY | {"steps": 400, "dropout": 0.1}
 LOOPBACK = ("--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0")
 
 
@@ -49,7 +49,7 @@ def test_runs_on_a_cluster_survive_a_killed_worker_and_match_local_ones(school, 
             student.start(RUN, corpus=text)
             for student, text in zip(students, texts[:2], strict=True)
         ]
-        wait_for(lambda: psutil.Process(victim.pid).cpu_times().user > before + 0.3)
+        wait_for(lambda: psutil.Process(victim.pid).cpu_times().user > before + 0.15)
         victim.kill()
         assert any(s.run(id)["state"] != "finished" for s, id in zip(students, ids, strict=True))
 

@@ -3,6 +3,8 @@ import pytest
 from model.config import BigramConfig, TrainConfig
 from model.dataset import Facts
 from model.run import Recipe
+from tests.class_harness import TINY
+from tests.harness import wait_for
 from webapp.contest import Budget, characters_read, standings, why_not
 from webapp.store.records import DatasetRecord, RunRecord
 
@@ -57,4 +59,9 @@ def test_each_person_is_ranked_once_by_loss_per_character():
 
 
 def test_without_a_class_the_leaderboard_ranks_the_one_workspace(api):
-    assert api.ok("GET", "/api/leaderboard")["budget"] == Budget().model_dump()
+    loss = api.train(TINY)["val_loss"]
+
+    def leaders():
+        return [e for e in api.ok("GET", "/api/leaderboard")["entries"] if e["loss"] <= loss]
+
+    assert [entry["you"] for entry in wait_for(leaders, 10)] == [True]

@@ -11,7 +11,7 @@ import pytest
 from tests.class_harness import TINY, ClassServer, upload, word_list
 from tests.harness import COMMAND, wait_for
 
-RUN = TINY | {"steps": 500, "dropout": 0.1}
+RUN = TINY | {"steps": 200, "dropout": 0.1}
 LETHAL = 666
 # Loaded by every Python process of the server. In a worker, it makes one seed lethal.
 SABOTAGE = f"""

@@ -4,6 +4,7 @@ In a class, a route needs a session unless it is marked `public`, and the teache
 is under /api/teacher. So a new route is closed until someone opens it.
 """
 
+from concurrent.futures import CancelledError
 from contextlib import ExitStack
 from urllib.parse import urlsplit
 
@@ -12,7 +13,7 @@ from pydantic import ValidationError
 from werkzeug.exceptions import Forbidden, HTTPException, Unauthorized
 
 from model.errors import InputError
-from webapp.errors import TooMany
+from webapp.errors import TooMany, Unavailable
 from webapp.routes.class_pages import join_page
 from webapp.routes.kit import COOKIE, TEACHERS, playground
 from webapp.settings import is_loopback
@@ -36,7 +37,7 @@ def install(app: Flask) -> None:
     app.before_request(_identify)
     app.after_request(_add_headers)
     app.teardown_request(_finish)
-    for kind in (InputError, ValidationError, HTTPException):
+    for kind in (InputError, ValidationError, HTTPException, CancelledError):
         app.register_error_handler(kind, _answer_error)
 
 
@@ -78,7 +79,7 @@ def _identify() -> str | None:
 def _finish(_: BaseException | None) -> None:
     g.pop("held", ExitStack()).close()
     room, person = playground.classroom, g.get("person")
-    if room and person and request.method != "GET" and not room.roster.has(person):
+    if room and person and not room.roster.has(person):
         room.remove(person.id)  # they were removed meanwhile, and this may have stored something
 
 
@@ -91,6 +92,8 @@ def _add_headers(response: Response) -> Response:
 def _answer_error(error: Exception) -> Response:
     if isinstance(error, ValidationError):
         error = InputError.from_validation(error)
+    if isinstance(error, CancelledError):  # it was waiting for a worker
+        error = Unavailable("The server is shutting down.")
     if isinstance(error, HTTPException):
         response = jsonify(error={"message": error.description})
         response.status_code = error.code or 500

@@ -2,12 +2,12 @@
 
 from model.config import TokenizerConfig
 from webapp import contest
+from webapp.classroom.leaderboard import Entry
 from webapp.routes.kit import Answer, Routes, me, playground
-from webapp.scheduler.planner import count_weights
-from webapp.store.records import RunRecord
 
 routes = Routes("leaderboard", __name__, url_prefix="/api")
 
+TOP = 100  # places that are listed, besides your own
 RECENT = 5  # of your own runs that are explained
 
 
@@ -18,13 +18,16 @@ def leaderboard() -> Answer:
     budget = room.rules.budget if room else contest.Budget()
     names = {person.id: person.name for person in (room.roster.students() if room else [me])}
     text = playground.library.get(me, budget.corpus)
-    runs = [run for run in playground.store.runs_on(text.digest) if run.owner in names]
-    best = contest.standings(runs, budget, text.digest)
+    best = [e for e in playground.leaderboard.entries(budget, text.digest) if e.owner in names]
     return {
         "budget": budget,
         "corpus_name": text.name,
         "baselines": playground.library.dataset(me, text, TokenizerConfig()).baselines,
-        "entries": [_entry(rank, names[run.owner], run) for rank, run in enumerate(best, 1)],
+        "entries": [
+            _entry(rank, names[entry.owner], entry)
+            for rank, entry in enumerate(best, 1)
+            if rank <= TOP or entry.owner == me.id
+        ],
         "yours": [
             {
                 "run": run.id,
@@ -37,13 +40,14 @@ def leaderboard() -> Answer:
     }
 
 
-def _entry(rank: int, name: str, run: RunRecord) -> Answer:
+def _entry(rank: int, name: str, entry: Entry) -> Answer:
+    yours = entry.owner == me.id
     return {
         "rank": rank,
         "name": name,
-        "you": run.owner == me.id,
-        "run": run.id if run.owner == me.id or me.teacher else None,
-        "loss": contest.loss_per_character(run),
-        "weights": count_weights(run.recipe.config, run.dataset.facts),
-        "characters": contest.characters_read(run),
+        "you": yours,
+        "run": entry.run if yours or me.teacher else None,
+        "loss": entry.loss,
+        "weights": entry.weights,
+        "characters": entry.characters,
     }

@@ -85,7 +85,7 @@ def end_class() -> Answer:
 @routes.get("/settings")
 def describe_settings() -> Answer:
     """The label, help and range of each limit and of each part of the budget."""
-    groups = {"limits": Limits, "budget": Budget}
+    groups: dict[str, type[Settings]] = {"limits": Limits, "budget": Budget}
     return {name: group.model_json_schema()["properties"] for name, group in groups.items()}
 
 

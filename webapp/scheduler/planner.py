@@ -131,9 +131,7 @@ class Planner:
             )
 
     def check_sampling(self, config: RunConfig, facts: Facts, sampling: SampleConfig) -> None:
-        length = sampling.max_tokens
-        if facts.mode == "lines" and facts.longest_item:
-            length = min(length, 4 * facts.longest_item)  # items end by themselves
+        length = sampling.max_tokens  # even for a list: an untrained model may never end an item
         context = getattr(config, "block_size", 1)
         prompt = min(len(sampling.prompt), context)
         rereads = 4 if prompt + length > context else 1

@@ -22,6 +22,7 @@ MIGRATIONS = [
         id TEXT PRIMARY KEY, owner TEXT NOT NULL, dataset TEXT NOT NULL, size INTEGER NOT NULL,
         active INTEGER NOT NULL, record TEXT NOT NULL, curve TEXT NOT NULL);
     CREATE INDEX runs_by_owner ON runs (owner);
+    CREATE INDEX runs_by_dataset ON runs (dataset);
     CREATE TABLE run_numbers (owner TEXT PRIMARY KEY, latest INTEGER NOT NULL);
     CREATE TABLE attempts (
         owner TEXT NOT NULL, lesson TEXT NOT NULL, step INTEGER NOT NULL, done INTEGER NOT NULL,

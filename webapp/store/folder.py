@@ -19,6 +19,7 @@ from webapp.store.database import DISK_FULL, Database
 from webapp.store.records import Curve, DatasetRecord, RunRecord, TextRecord, new_id
 
 SPARE_DATASETS = 9  # per text, kept although no run uses them: one for each stop of the slider
+DATABASE_ROOM = 5_000_000  # bytes that files leave free: even deleting a run writes to it
 
 
 def lock_folder(folder: Path) -> filelock.BaseFileLock:
@@ -60,6 +61,11 @@ class Store:
             self.delete_run(run)
         for text in self.texts(owner):
             self.delete_text(text)
+        with self._tidying:  # a dataset may have been made while its text was being deleted
+            for (digest,) in self.db.run(
+                "SELECT digest FROM datasets EXCEPT SELECT digest FROM texts"
+            ):
+                self._sweep(digest)
         self.db.erase(owner)
 
     def usage(self, owner: str) -> int:
@@ -241,6 +247,8 @@ def _write(path: Path, content: bytes) -> None:
     partial = path.with_name(f"{new_id()}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
+        if shutil.disk_usage(path.parent).free < len(content) + DATABASE_ROOM:
+            raise DiskFull(DISK_FULL)
         with partial.open("wb") as file:
             file.write(content)
             file.flush()

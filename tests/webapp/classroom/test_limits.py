@@ -30,8 +30,8 @@ def test_a_run_past_a_limit_is_refused_before_it_starts(school, config, field):
 def test_a_costly_sample_and_a_large_upload_are_refused(school):
     student = school.join()
     id = student.start(TINY | {"n_embd": 128, "n_layer": 4}, paused=True)
-    limit(school, job_seconds=0.01, upload_megabytes=1)
-    asked = {"count": 50, "max_tokens": 2000}
+    limit(school, upload_megabytes=1)
+    asked = {"count": 50, "max_tokens": 2000, "temperature": 0}  # untrained, it would never stop
     assert student.refused("POST", f"/api/runs/{id}/sample", asked)["field"] == "max_tokens"
     too_large = student.refused("POST", "/api/corpora", None, 413, content=b"a" * 1_000_001)
     assert "1 MB" in too_large["message"]
