@@ -3,7 +3,7 @@
 import { fill, h } from "../../dom.js";
 import { percent } from "../../format.js";
 import { computed } from "../../signal.js";
-import { isSilenced, partName } from "./look.js";
+import { isSilenced } from "./look.js";
 import { paintMap, range, slices } from "./pictures.js";
 
 const HABITS = {
@@ -79,8 +79,14 @@ export function headGrid(when, map, { onclick, pressed, beside, across = 4 }) {
         maps[layer * map.value.config.n_head + head],
         map.value.tokens.length,
       );
-      fill(button.lastChild, h("b", head + 1), " ", h("span", habit.label));
-      button.ariaLabel = `${partName(layer, head)}: ${habit.label}`;
+      fill(
+        button.lastChild,
+        h("span.unseen", `Layer ${layer + 1}, head `),
+        h("b", head + 1),
+        " ",
+        h("span", habit.label),
+      );
+
       button.dataset.tip = `Head ${head + 1}: ${habit.label}. ${evidence(habit)}`;
     });
   });

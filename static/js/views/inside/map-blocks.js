@@ -68,12 +68,12 @@ function drawBranch(stage, layer, n, part, drawInside) {
   stage.arrow(join, STREAM - 12, true);
 
   const look = config.layer_norm ? "box.slim" : "box.slim.absent";
-  const norm = { part: `norm_${n}`, layer, label: `LayerNorm ${n}`, look };
+  const norm = { part: `norm_${n}`, layer, label: n === 1 ? "first" : "second", look };
   stage.part(norm, [fork - 16, BRANCH - 52, 32, 94], h("span", "Norm"));
   stage.strip(`${layer}.norm_${n}`, fork, BRANCH + 2);
 
   const label = n === 1 ? "Attention" : "Feed-forward";
-  const box = stage.part({ part, layer, label }, [left, BOX.top, width, BOX.height], h("b", label));
+  const box = stage.part({ part, layer }, [left, BOX.top, width, BOX.height], h("b", label));
   box.append(
     h("small", drawInside(stage, layer, left + PICTURE.margin, width - 2 * PICTURE.margin)),
   );
@@ -91,7 +91,12 @@ function drawBranch(stage, layer, n, part, drawInside) {
     for (const element of [box, outlet]) element.classList.toggle("off", isSilenced(layer, part));
   });
 
-  const add = { part: `add_${n}`, layer, label: `Add ${n}`, look: "plus" };
+  const add = {
+    part: `add_${n}`,
+    layer,
+    label: n === 1 ? "first add" : "second add",
+    look: "plus",
+  };
   const plus = stage.part(add, [join - 12, STREAM - 12, 24, 24], config.residual ? "+" : "=");
   if (config.residual)
     plus.dataset.tip =

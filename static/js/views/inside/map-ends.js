@@ -20,7 +20,7 @@ const BARS = 9;
 export function drawEntry(stage) {
   const { config, weights, slack } = stage;
   const column = h("span.token-column");
-  const tokens = { part: "tokens", label: "Tokens", look: "end" };
+  const tokens = { part: "tokens", look: "end" };
   stage.part(tokens, [0, 0, 62, HEIGHT], h("b", "Tokens"), column);
   stage.onPaint(({ tokens, position }) => {
     const shown = tokens.slice(Math.max(0, position - EARLIER), position + 1);
@@ -35,7 +35,7 @@ export function drawEntry(stage) {
   const left = 70 + slack;
   const [token, join, after] = [left + 19, left + 50, left + 82];
   const learned = config.positions === "learned";
-  const embedding = { part: "embedding", label: "Embedding", look: "end" };
+  const embedding = { part: "embedding", look: "end" };
   stage.part(embedding, [left, 0, 102, HEIGHT], h("b", "Embedding"));
   const count = weights.token_embedding + weights.position_embedding;
   stage.caption(`${compact(count)} weights`, left + 51, 20);
@@ -89,18 +89,10 @@ export function drawExit(stage) {
   stage.wire(`M${norm + 21} ${STREAM}H${sampling}`);
 
   const look = config.layer_norm ? "end" : "end.absent";
-  stage.part(
-    { part: "final_norm", label: "Final norm", look },
-    [norm, 0, 44, HEIGHT],
-    h("b", "Final norm"),
-  );
+  stage.part({ part: "final_norm", look }, [norm, 0, 44, HEIGHT], h("b", "Final norm"));
   stage.strip("final_norm", norm + 22, STREAM);
 
-  stage.part(
-    { part: "logits", label: "Logits", look: "end" },
-    [logits, 0, 60, HEIGHT],
-    h("b", "Logits"),
-  );
+  stage.part({ part: "logits", look: "end" }, [logits, 0, 60, HEIGHT], h("b", "Logits"));
   stage.caption(weights.head ? compact(weights.head) : "tied", logits + 30, 20);
   stage.caption("weights", logits + 30, 32);
   stage.arrow(logits + 21, STREAM);
@@ -109,7 +101,7 @@ export function drawExit(stage) {
 
   const [dials, list] = [h("span.dials"), h("div.next-bars")];
   const width = EXIT - 122 + slack;
-  const about = { part: "sampling", label: "Next token", look: "end" };
+  const about = { part: "sampling", look: "end" };
   stage.part(about, [sampling, 0, width, HEIGHT], h("b", "Next token"));
   stage.arrow(sampling + 6, STREAM);
   stage.put(dials, [sampling + 6, 96, 54, 138]);

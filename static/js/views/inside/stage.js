@@ -55,16 +55,17 @@ export class Stage {
 
   /**
    * A button that opens a part under the map.
-   * @param {{part: string, layer?: number, label: string, look?: string}} about
+   * @param {{part: string, layer?: number, label?: string, look?: string}} about `label` is for
+   *   screen readers, where the content does not say enough.
    * @param {Box} box
    * @param {...import("../../dom.js").Child} content
    */
   part({ part, layer, label, look = "box" }, box, ...content) {
     const inBlock = layer !== undefined;
     const onclick = () => choose({ view: part, ...(inBlock && { layer }) });
-    const name = inBlock ? `${label}, layer ${layer + 1}` : label;
-    const attributes = { onclick, "data-part": part, "data-layer": layer, "aria-label": name };
-    const button = this.put(h(`button.part.${look}`, attributes, content), box);
+    const where = inBlock && h("span.unseen", `Layer ${layer + 1}${label ? `, ${label}` : ""}: `);
+    const attributes = { onclick, "data-part": part, "data-layer": layer };
+    const button = this.put(h(`button.part.${look}`, attributes, where, content), box);
     this.onMark(() => {
       button.ariaPressed = view.value === part && (!inBlock || chosen(this.config).layer === layer);
     });
