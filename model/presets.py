@@ -67,8 +67,8 @@ PRESETS = {
         "Long list",
         "For tens of thousands of short items.",
         MODERN
-        | _size(2, 4, 64, 32, 32, 380)
-        | {"qk_norm": False, "learning_rate": 0.012, "embedding_rate": 1.5},
+        | _size(2, 4, 64, 32, 32, 450)
+        | {"qk_norm": False, "learning_rate": 0.01, "embedding_rate": 2.0},
     ),
     "prose-quick": Preset(
         "Prose, quick",
