@@ -81,7 +81,7 @@ PRESETS = {
         "Prose, best",
         "The best that a minute or two can buy on a megabyte of text.",
         MODERN
-        | _size(4, 4, 128, 128, 16, 1600)
+        | _size(4, 4, 128, 128, 16, 1700)
         | {"learning_rate": 0.015, "weight_decay": 0.15, "embedding_rate": 0.5, "cooldown": 0.9},
     ),
 }
