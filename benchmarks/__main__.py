@@ -14,7 +14,16 @@ import click
 from benchmarks.options import Options
 from benchmarks.report import hardware_line, with_section
 
-SECTIONS = ("training", "sampling", "overhead", "estimates", "interaction", "classroom", "texts")
+SECTIONS = (
+    "training",
+    "sampling",
+    "overhead",
+    "estimates",
+    "interaction",
+    "compare",
+    "classroom",
+    "texts",
+)
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
 
 

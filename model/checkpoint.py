@@ -125,7 +125,7 @@ class Checkpoint:
         try:
             _check_values(safetensors.torch.load(saved))
         except safetensors.SafetensorError as error:
-            raise _refusal(f"This file is cut short or damaged ({error}). Copy it again.") from None
+            raise _refusal("This file is cut short or damaged. Copy it again.") from error
 
         tokenizer = vocabulary.tokenizer()
         model = build_model(Dataset.without_text(tokenizer), Recipe(config=config), saved)

@@ -90,7 +90,8 @@ def draw_samples(
         text = tokenizer.decode(given + ids)
         text = text.removesuffix(BOUNDARY) if data.is_list else text
         spans = copied_spans(text, data)
-        copied = sum(end - start for start, end in spans) > len(text) / 2
+        mostly = sum(end - start for start, end in spans) > len(text) / 2
+        copied = mostly if len(data.train) else None  # unknown for a model without its text
         samples.append({"text": text, "ids": ids, "copied": copied, "spans": spans})
     return samples
 

@@ -145,21 +145,18 @@ def _by_heart(run: _Evidence, copied: float | None) -> Verdict | None:
 def _progress(run: _Evidence) -> Verdict | None:
     config, first, last = run.recipe.latest, run.trend[0], run.trend[-1]
     earlier = min(run.trend[:-1], key=lambda score: abs(score.step - 0.7 * last.step))
-    crawling = config.learning_rate < _usual_rate(run.recipe) / 8
-    faster = f"Try a rate of {_usual_rate(run.recipe):g}."
+    remedy = None  # for what holds it back more than anything else
+    if not getattr(config, "residual", True):
+        remedy = "Turn the residuals back on."
+    elif config.learning_rate < _usual_rate(run.recipe) / 8:
+        remedy = f"Try a rate of {_usual_rate(run.recipe):g}."
     if (gain := earlier.loss - last.loss) > GAIN:
         text = f"Still improving: held-out loss fell by {gain:.2f} since step {earlier.step}."
-        return Verdict("improving", text, faster if crawling else "Train for longer.")
+        return Verdict("improving", text, remedy or "Train for longer.")
     if run.is_gpt and not run.finished:  # it may only be waiting for its rate to cool down
         return None
-    if not getattr(config, "residual", True):
-        advice = "Turn the residuals back on."
-    elif crawling:
-        advice = faster
-    else:
-        advice = (
-            "Try a wider model." if run.is_gpt else "Try a GPT, which sees more than one token."
-        )
+    more = "Try a wider model." if run.is_gpt else "Try a GPT, which sees more than one token."
+    advice = remedy or more
     if run.is_gpt and last.loss > first.loss - 5 * GAIN:
         return Verdict("stuck", "Not learning: held-out loss is where it began.", advice)
     text = f"Levelled off: held-out loss has hardly moved since step {earlier.step}."

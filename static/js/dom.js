@@ -48,6 +48,23 @@ export function fill(element, ...children) {
   return element;
 }
 
+/**
+ * Like `fill`, for children that are mostly there already: it moves as few as it can, and the
+ * focus stays.
+ * @param {Element} element
+ * @param {Element[]} children
+ */
+export function arrange(element, children) {
+  const [focused, wanted] = [document.activeElement, new Set(children)];
+  for (const old of [...element.children]) if (!wanted.has(old)) old.remove();
+  let next = element.firstElementChild;
+  for (const child of children) {
+    if (child === next) next = next.nextElementSibling;
+    else element.insertBefore(child, next);
+  }
+  if (focused !== document.activeElement) focused.focus({ preventScroll: true });
+}
+
 /** @param {keyof typeof ICONS} name */
 export function icon(name) {
   const attributes = { viewBox: "0 0 24 24", "aria-hidden": true, "data-icon": name };

@@ -60,8 +60,9 @@ def test_noisy_batches_are_not_a_high_rate(names):
 
 
 def test_a_model_that_cannot_learn_is_told_why(names):
-    found = verdict(names, residual=False, steps=20)
-    assert (found.kind, found.advice) == ("stuck", "Turn the residuals back on.")
+    found = verdict(names, learning_rate=1e-6, steps=20)
+    assert (found.kind, found.advice) == ("stuck", "Try a rate of 0.02.")
+    assert verdict(names, residual=False, steps=20).advice == "Turn the residuals back on."
 
 
 def test_a_model_that_sees_the_future_gets_no_praise(names):

@@ -93,9 +93,10 @@ def count_rows(data: Dataset, max_rows: int) -> dict[str, Any]:
 
 def zipped(files: Mapping[str, str | bytes]) -> bytes:
     archive = io.BytesIO()
-    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as writer:
+    with zipfile.ZipFile(archive, "w", compresslevel=1) as writer:
         for name, content in files.items():
-            writer.writestr(name, content)
+            text = isinstance(content, str)  # weights hardly shrink, and take seconds to try
+            writer.writestr(name, content, zipfile.ZIP_DEFLATED if text else zipfile.ZIP_STORED)
     return archive.getvalue()
 
 

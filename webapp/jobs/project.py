@@ -29,7 +29,7 @@ the playground's; elsewhere, rounding moves it a little.
 | `config.json` | Every setting, changes made mid-run, precision, threads and device. Edit it. |
 | `text/` | The text, cut into its training part and its held-out part. |
 | `tokenizer.json` | The tokens. |
-| `model/` | The playground's own source (MIT licence). Start with `gpt.py`, then `train.py`. |
+| `model/` | The playground's own source. Start with `gpt.py`, then `train.py`. |
 """
 
 
@@ -62,6 +62,8 @@ def _source() -> dict[str, str]:
             elif (ROOT / (file := f"{name.replace('.', '/')}.py")).exists():
                 wanted.add(file)
     files["train.py"] = files.pop(SCRIPT)
+    licence = importlib.metadata.distribution("lm-playground").read_text("licenses/LICENSE")
+    files["model/LICENSE"] = licence or ""
     files["requirements.txt"] = "".join(
         f"{name}=={importlib.metadata.version(name).partition('+')[0]}\n"  # without torch's +cpu
         for name in sorted(libraries - sys.stdlib_module_names)

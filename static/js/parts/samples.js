@@ -5,7 +5,7 @@ import { number } from "../format.js";
 import { settings } from "../schema.js";
 import { card, iconButton } from "../ui.js";
 
-/** @typedef {{text: string, copied: boolean, spans: [number, number][]}} Sample */
+/** @typedef {{text: string, copied: ?boolean, spans: [number, number][]}} Sample */
 
 /**
  * @param {Sample[]} samples
@@ -19,7 +19,8 @@ export function sampleList(samples, mode) {
     h(
       "li",
       text ? h("bdi", text) : h("i", "(empty)"),
-      h("span.badge", { class: copied ? "copied" : "new" }, copied ? "in the text" : "new"),
+      copied !== null &&
+        h("span.badge", { class: copied ? "copied" : "new" }, copied ? "in the text" : "new"),
     );
   return h("ul.items", { class: long && "long" }, samples.map(item));
 }

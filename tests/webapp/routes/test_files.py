@@ -58,6 +58,7 @@ def test_a_model_gives_the_same_samples_on_another_server(api, prose, tmp_path):
         assert copies[2]["text_digest"] != pieces["text_digest"]
 
         path = f"/api/runs/{copies[2]['id']}"
+        assert there.ok("POST", f"{path}/sample")["samples"][0]["copied"] is None
         assert there.ok("POST", f"{path}/inspect", {"prompt": "saw"})["attention"]
         assert there.ok("GET", f"/api/curves?runs={copies[2]['id']}")["curves"]
         again = api.ok("POST", "/api/runs/import", content=file_of(there, copies[2]))
@@ -104,6 +105,7 @@ def test_the_project_repeats_its_run_outside_the_checkout(api, tmp_path):
 
     for copy in (tmp_path / "model").glob("*.py"):
         assert copy.read_bytes() == Path(model.__file__).with_name(copy.name).read_bytes()
+    assert "MIT" in (tmp_path / "model/LICENSE").read_text()
     listed = re.findall(r"(\w+)==", (tmp_path / "requirements.txt").read_text())
     assert listed == ["numpy", "pydantic", "safetensors", "tokenizers", "torch", "tqdm"]
 

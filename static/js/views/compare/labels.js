@@ -67,10 +67,11 @@ export function departure(run) {
   const names = [
     ...new Set([...first, ...NAMES.filter((name) => differs.settings.includes(name))]),
   ];
+  const room = names.length > MOST + 2 ? MOST + 1 : MOST + 2;
   const words = [
     differs.preset && schema.presets[differs.preset].label,
-    ...names.slice(0, MOST).map((name) => setting(run, name)),
-    names.length > MOST && `${names.length - MOST} more`,
+    ...names.slice(0, room).map((name) => setting(run, name)),
+    names.length > room && `and ${names.length - room} more`,
   ].filter(Boolean);
   const own = tricks ? `tricks: ${swept.value}` : words.join(", ") || "default";
   return parent ? `${own}; from step ${number(parent.step)} of ${parent.name}` : own;

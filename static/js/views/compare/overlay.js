@@ -111,6 +111,9 @@ function chart(shown) {
   const perCharacter = (run, name) => run.baselines[name] / run.facts.chars_per_token;
   const plain = all.find((run) => run.config.tokenizer === "char") ?? all[0];
   const counted = perCharacter(plain, "counted");
+  // Each vocabulary has a counted bigram of its own. That of single characters stands for all.
+  const oneLevel =
+    plain.config.tokenizer === "char" || all.every((r) => perCharacter(r, "counted") === counted);
 
   const [xs, ys] = [lines.flatMap(({ x }) => x), lines.flatMap(({ y }) => y)];
   const right = Math.max(1e-3, ...xs, ...shown.map(expectedEnd)) * 1.02;
@@ -127,7 +130,7 @@ function chart(shown) {
       log: log.value,
     },
     y: { title: lossUnit(all), range: [Math.max(0, bottom), top], log: log.value },
-    levels: oneText ? [{ name: `counted bigram ${fixed(counted)}`, y: counted }] : [],
+    levels: oneText && oneLevel ? [{ name: `counted bigram ${fixed(counted)}`, y: counted }] : [],
     revision: `${drawnIds.peek()} ${axis.value}`,
     summary: `Held-out loss. ${all.map((run) => `${names[run.id]}: ${final(run)}`).join("; ")}.`,
   };

@@ -2,7 +2,7 @@
 
 import * as api from "../../api.js";
 import { settingControl } from "../../controls.js";
-import { fill, h } from "../../dom.js";
+import { arrange, h } from "../../dom.js";
 import { fixed, number } from "../../format.js";
 import { drawAgain, sampleList } from "../../parts/samples.js";
 import { settings, valuesOf } from "../../schema.js";
@@ -39,12 +39,20 @@ export function sideBySideCard(when) {
     controls,
     list,
   );
+  let made = new Map(); // a column is made again only when what it shows has changed
   when(() => {
     const [runs, names] = [drawn(), labels(drawn())];
+    const current = ({ id }, i) => {
+      const { verdict } = curves.value.get(id)?.run ?? {};
+      const shown = [runs[i], names[id], slots.value[id], verdict, answers.value[id]];
+      const same = made.get(id)?.shown.every((part, j) => part === shown[j]);
+      return [id, same ? made.get(id) : { shown, section: column(...shown) }];
+    };
+    made = new Map(runs.map(current));
     element.hidden = !runs.length;
-    fill(
+    arrange(
       list,
-      runs.map((run) => column(run, names[run.id], answers.value[run.id])),
+      [...made.values()].map(({ section }) => section),
     );
   });
   return element;
@@ -82,11 +90,15 @@ function sampled(when) {
   return answers;
 }
 
-/** @param {Run} run @param {string} label @param {Answer} [answer] */
-function column(run, label, answer) {
-  const verdict = run.message
-    ? { kind: "stopped", text: run.message }
-    : !isActive(run) && curves.value.get(run.id)?.run.verdict;
+/**
+ * @param {Run} run
+ * @param {string} label
+ * @param {number} slot
+ * @param {{kind: string, text: string, advice: string} | undefined} judged
+ * @param {Answer} [answer]
+ */
+function column(run, label, slot, judged, answer) {
+  const verdict = run.message ? { kind: "stopped", text: run.message } : !isActive(run) && judged;
   const progress = `Step ${number(run.step)} of ${number(run.config.steps)}…`;
   const samples = isActive(run) ? h("p.hint", progress) : answer?.samples;
   return h(
@@ -94,7 +106,7 @@ function column(run, label, answer) {
     { "data-run": run.id },
     h(
       "h3",
-      swatch(slots.value[run.id]),
+      swatch(slot),
       h("bdi", label),
       run.val_loss !== null && h("span.value", fixed(run.val_loss_per_char, 3)),
     ),

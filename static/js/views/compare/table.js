@@ -1,6 +1,6 @@
 /** Every run in a sortable table. Each text has its own rows: its losses compare with no other's. */
 
-import { fill, h, icon } from "../../dom.js";
+import { arrange, fill, h, icon } from "../../dom.js";
 import { compact, counted, duration, fixed, number, percent } from "../../format.js";
 import { param } from "../../state.js";
 import { text } from "../../text.js";
@@ -94,10 +94,11 @@ class Row {
       draw(target.checked ? [...others, id] : others);
     };
     this.box = h("input", { type: "checkbox", onchange });
-    [this.name, this.differs, this.buttons] = [h("span.name"), h("td.differs"), h("td.n")];
+    [this.name, this.differs, this.buttons] = [h("span.name"), h("td.differs"), h("div.tools")];
     this.numbers = NUMBERS.map(() => h("td.n"));
     const first = h("th", { scope: "row" }, h("label", this.box, this.name));
-    this.element = h("tr", { "data-run": id }, first, this.differs, this.numbers, this.buttons);
+    const cells = [first, this.differs, this.numbers, h("td", this.buttons)];
+    this.element = h("tr", { "data-run": id }, cells);
   }
 
   /** @param {Run} run @param {number | undefined} slot */
@@ -154,13 +155,4 @@ function sorted(group) {
   const last = (run) =>
     value(run) === null || (["loss", "training"].includes(key) && run.sees_future);
   return group.toSorted((a, b) => last(a) - last(b) || sign * order(value(a), value(b)));
-}
-
-/** @param {Element} parent @param {Element[]} children */
-function arrange(parent, children) {
-  const same = (child, i) => parent.children[i] === child;
-  if (parent.children.length === children.length && children.every(same)) return;
-  const focused = document.activeElement;
-  fill(parent, children);
-  if (parent.contains(focused)) focused.focus({ preventScroll: true });
 }
