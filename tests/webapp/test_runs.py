@@ -5,6 +5,7 @@ import pytest
 from tests.harness import wait_for
 
 SMALL = {"n_layer": 1, "n_head": 2, "n_embd": 16, "block_size": 16, "batch_size": 4, "steps": 40}
+LARGE = {"n_layer": 16, "n_head": 16, "n_embd": 256}
 
 
 def curve(api, id):
@@ -148,7 +149,7 @@ def test_a_run_that_diverges_keeps_its_curve_and_last_good_weights(api, kind):
         ({"config": {"steps": 10**30}}, "steps", "less than"),
         ({"config": {"tokenizer": ["bpe"]}}, "tokenizer", "'char' or 'bpe'"),
         ({"config": {"n_embd": 1024, "n_head": 8, "n_layer": 24}}, "n_embd", "too large"),
-        ({"config": {"block_size": 1024, "batch_size": 512}}, "batch_size", "too large"),
+        ({"config": LARGE | {"block_size": 1024, "batch_size": 512}}, "batch_size", "too large"),
         ({"kind": "bigram", "config": {"n_layer": 2}}, "n_layer", "no such setting"),
         ({"kind": "rnn"}, "kind", "'gpt' or 'bigram'"),
         ({"preset": "huge"}, "preset", "classic"),
@@ -156,7 +157,7 @@ def test_a_run_that_diverges_keeps_its_curve_and_last_good_weights(api, kind):
     ],
 )
 def test_an_impossible_run_is_refused_with_the_field_and_the_reason(api, body, field, reason):
-    error = api.refused("POST", "/api/runs", {"corpus": "names"} | body)
+    error = api.refused("POST", "/api/runs", {"paused": True} | body)  # a miss must not train
     assert error["field"] == field
     assert reason in error["message"]
 
