@@ -118,6 +118,20 @@ def surprise(model: GPT, ids: list[int], tap: Tap = untapped) -> Tensor:
     return torch.cat(parts)
 
 
+@torch.inference_mode()
+def losses_under(model: GPT, ids: list[int], taps: list[Tap]) -> list[float]:
+    """A short text's loss under each of several taps on the blocks, as the rows of one batch."""
+
+    def by_row(name: str, value: Tensor) -> Tensor:
+        if not name[0].isdigit():
+            return value
+        return torch.cat([tap(name, row) for tap, row in zip(taps, value.split(1), strict=True)])
+
+    path = _on_device(model, torch.tensor(ids))
+    logits = model(path[:-1].expand(len(taps), -1), tap=by_row)
+    return [float(F.cross_entropy(row, path[1:])) for row in logits]
+
+
 def embedding_map(vectors: Tensor, reference: Tensor) -> tuple[Tensor, float]:
     """The (n, C) vectors on their two main directions (PCA), and the share of variance kept.
 

@@ -93,6 +93,12 @@ def test_surprise_scores_every_token_of_a_text_longer_than_the_context(model):
     close(surprises[:12], F.cross_entropy(model(start[None, :-1])[0], start[1:], reduction="none"))
 
 
+def test_taps_that_share_a_batch_give_the_losses_that_they_give_alone(model):
+    taps = [silencing(parts) for parts in ([], [(0, 1)], [(1, 2), (0, "feed_forward")])]
+    alone = [float(probe.surprise(model, IDS, tap).mean()) for tap in taps]
+    assert probe.losses_under(model, IDS, taps) == pytest.approx(alone, abs=1e-5)
+
+
 def test_the_embedding_map_is_the_principal_plane():
     vectors = torch.randn(30, 8, generator=torch.Generator().manual_seed(0))
     points, kept = probe.embedding_map(vectors, vectors)

@@ -2,7 +2,6 @@
 
 import statistics
 import time
-from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -17,13 +16,13 @@ from model.gpt import GPT
 from model.sample import generate
 from model.score import accuracy, baseline_smoothing, counted, held_out_loss
 from model.size import operations_per_token
-from model.tap import Part, silencing
+from model.tap import Tap, silencing, untapped
 from webapp.questions import LayerLook, Look
 
 Answer = dict[str, Any]
 
 SCORED_TOKENS = 8192  # of held-out text, at most
-SCORED_OPERATIONS = 8e8  # so a larger model is scored on fewer
+SCORED_OPERATIONS = 5e8  # so a larger model is scored on fewer
 PROMPT_TOKENS = 24  # scored instead, for a model that came without its text
 PROBLEMS = 100
 TIMED_SECONDS = 0.06
@@ -31,45 +30,40 @@ TIMED_SECONDS = 0.06
 
 def silence_effect(model: GPT, data: Dataset, look: Look) -> Answer:
     """Loss, and a task's accuracy, `before` and `after` silencing. `on` says what was scored."""
-
-    def score(parts: Sequence[Part]) -> Answer:
-        right = accuracy(model, data, PROBLEMS, silencing(parts))
-        return {"loss": _loss(model, data, look, parts), "accuracy": right}
-
-    before = score([])
-    after = score(look.silence) if look.silence else before
-    return {"before": before, "after": after, "on": _scored_on(data)}
+    taps: list[Tap] = [untapped]
+    if look.silence:
+        taps.append(silencing(look.silence))
+    scores = [
+        {"loss": loss, "accuracy": accuracy(model, data, PROBLEMS, tap)}
+        for tap, loss in zip(taps, _losses(model, data, look, taps), strict=True)
+    ]
+    return {"before": scores[0], "after": scores[-1], "on": _scored_on(data)}
 
 
 def silence_each(model: GPT, data: Dataset, look: LayerLook) -> Answer:
     """How much the loss rises when each part of one layer is silenced alone."""
-    whole = _loss(model, data, look, [])
     parts: list[int | str] = [*range(model.config.n_head), "attention", "feed_forward"]
+    taps = [silencing([(look.layer, part)]) for part in parts]
+    whole, *losses = _losses(model, data, look, [untapped, *taps])
     costs = [
-        {
-            "layer": look.layer,
-            "part": p,
-            "cost": _loss(model, data, look, [(look.layer, p)]) - whole,
-        }
-        for p in parts
+        {"layer": look.layer, "part": part, "cost": loss - whole}
+        for part, loss in zip(parts, losses, strict=True)
     ]
     return {"costs": costs, "on": _scored_on(data)}
 
 
-def _loss(model: GPT, data: Dataset, look: Look, parts: Sequence[Part]) -> float:
+def _losses(model: GPT, data: Dataset, look: Look, taps: list[Tap]) -> list[float]:
     if len(data.val) > 1:
-        return held_out_loss(model, data, _scored_tokens(model), silencing(parts))
+        affordable = int(SCORED_OPERATIONS / operations_per_token(model.config))
+        tokens = max(1, min(SCORED_TOKENS, affordable))
+        return [held_out_loss(model, data, tokens, tap) for tap in taps]
     ids = data.tokenizer.encode_prompt(look.prompt)[:PROMPT_TOKENS]
     if len(ids) < 2:
         raise InputError(
             "This model came without a text, so it is scored on the prompt. Type a longer one.",
             "prompt",
         )
-    return float(probe.surprise(model, ids, silencing(parts)).mean())
-
-
-def _scored_tokens(model: GPT) -> int:
-    return max(1, min(SCORED_TOKENS, int(SCORED_OPERATIONS / operations_per_token(model.config))))
+    return probe.losses_under(model, ids[: model.config.block_size + 1], taps)
 
 
 def _scored_on(data: Dataset) -> str:
@@ -103,7 +97,8 @@ def surprise(model: GPT, data: Dataset, look: Look) -> Answer:
 
 def _held_out_example(data: Dataset) -> str:
     if not data.is_list:
-        return data.tokenizer.decode(data.val[:240].tolist())[:400]
+        text = data.tokenizer.decode(data.val[:240].tolist())[:400]
+        return text.partition(" ")[2].strip() or text  # the split may have cut a word in two
     lines = data.tokenizer.decode(data.val[1:200].tolist()).split(BOUNDARY)
     return BOUNDARY.join(lines[:-1][:12] or lines)
 
@@ -117,8 +112,8 @@ def check_wiring(model: GPT, data: Dataset) -> Answer:
 
 
 def speed(model: GPT, data: Dataset) -> Answer:
-    """Tokens a second for one sample, from a context that is half full, or holds 64 tokens."""
-    given = max(1, min(64, model.config.block_size // 2))
+    """Tokens a second for one sample, from a context that is half full, or holds 48 tokens."""
+    given = max(1, min(48, model.config.block_size // 2))
     prompt = torch.full((1, given), len(data.tokenizer) - 1)
     config = SampleConfig(max_tokens=1 + min(given, 3))
     times: dict[bool, list[float]] = {True: [], False: []}

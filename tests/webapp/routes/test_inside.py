@@ -4,7 +4,7 @@ import math
 import numpy as np
 import pytest
 
-from tests.class_harness import upload
+from tests.class_harness import upload, word_list
 
 SMALL = {"n_layer": 2, "n_head": 2, "n_embd": 16, "batch_size": 8, "steps": 40}
 VIEWS = ("map", "head", "lens", "embeddings", "silence", "ranking", "surprise", "checkup", "cost")
@@ -122,6 +122,23 @@ def test_every_view_works_on_the_smallest_model(api):
     draft = api.ok("POST", "/api/plan", {"config": config})
     for view in VIEWS:
         assert inside(api, draft, view)
+
+
+def test_every_view_works_on_pieces_on_a_diverged_run_and_without_a_text(api):
+    pieces = api.ok("POST", "/api/plan", {"config": SMALL | {"tokenizer": "bpe"}})
+    diverged = api.train(SMALL | {"learning_rate": 1000.0})
+    text = upload(api, word_list("emma"))
+    own = f"/api/runs/{api.train(SMALL, corpus=text)['id']}"
+    saved = api.get(f"{own}/model.safetensors").content
+    for path in (own, f"/api/corpora/{text}"):
+        api.ok("DELETE", path)
+    imported = api.ok("POST", "/api/runs/import", content=saved)
+    assert diverged["state"] == "diverged"
+    for model in (pieces, diverged, imported):
+        for view in VIEWS:
+            assert inside(api, model, view, **{} if view == "checkup" else {"prompt": "emma"})
+    assert inside(api, imported, "surprise", prompt="emma")["bigram"] is None
+    assert inside(api, imported, "ranking", prompt="emma")["on"] == "prompt"
 
 
 @pytest.mark.parametrize(

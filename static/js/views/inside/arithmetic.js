@@ -22,6 +22,7 @@ export function arithmeticCard(when, head, cell) {
   return card({ name: "arithmetic", title: "One cell’s arithmetic", hint }, body);
 }
 
+/** @param {any} head @param {number} i @param {number} j */
 function steps(head, i, j) {
   const [asker, asked] = [head.rows[i], head.columns[j]].map((at) => head.tokens[at]);
   const [q, k, v] = [head.q[i], head.k[j], head.v[j]];

@@ -1,6 +1,6 @@
 /** Attention, worked out for one head: each stage as a table, as lines, and cell by cell. */
 
-import { fill, h, svg } from "../../dom.js";
+import { fill, h } from "../../dom.js";
 import { fixed, number, percent } from "../../format.js";
 import { term } from "../../glossary.js";
 import { diverging, sequential } from "../../plots/colors.js";
@@ -9,12 +9,16 @@ import { paintPixels, unpack } from "../../plots/packed.js";
 import { saveMenu } from "../../plots/save.js";
 import { computed, Signal } from "../../signal.js";
 import { param } from "../../state.js";
-import { chip, glyph } from "../../tokens.js";
+import { glyph } from "../../tokens.js";
 import { card } from "../../ui.js";
 import { arithmeticCard } from "./arithmetic.js";
 import { evidence, habitWords, headGrid } from "./head-grid.js";
+import { linesCard } from "./lines.js";
 import { ask, choose, chosen, headLook, partName, position } from "./look.js";
 import { figure, paintMap, range, reach, shade, slices } from "./pictures.js";
+
+/** @typedef {import("../../signal.js").When} When */
+/** @typedef {import("../../signal.js").Signal<any>} Answer */
 
 const STAGES = {
   scores: ["q · k", "Each row’s query times each column’s key: how well they match."],
@@ -26,8 +30,8 @@ const STAGES = {
 const stage = param("inside.stage", "weights", Object.keys(STAGES));
 
 /**
- * @param {import("../../signal.js").When} when
- * @param {import("../../signal.js").Signal<any>} map
+ * @param {When} when
+ * @param {Answer} map
  */
 export function attentionView(when, map) {
   const answer = ask(when, "inside/head", () => headLook.value);
@@ -71,6 +75,7 @@ export function attentionView(when, map) {
   ];
 }
 
+/** @param {any} answer */
 function unpacked(answer) {
   const names = ["q", "k", "v", "scores", "masked", "weights", "heads"];
   const head = {
@@ -78,20 +83,24 @@ function unpacked(answer) {
     ...Object.fromEntries(names.map((name) => [name, slices(answer[name])])),
   };
   const root = Math.sqrt(head.q[0].length);
-  return { ...head, scaled: head.scores.map((row) => row.map((score) => score / root)) };
+  // 100% for a whole prompt, whose first token has only itself; far less, late in a long one.
+  const most = Math.max(...head.weights.map(reach)) || 1;
+  return { ...head, most, scaled: head.scores.map((row) => row.map((score) => score / root)) };
 }
 
-/** 100% for a whole prompt, whose first token has only itself; far less, late in a long one. */
-const strongestShare = (head) => Math.max(...head.weights.map(reach)) || 1;
-
-/** @returns {(value: number) => number[] | null} The three stages of scores share one scale. */
+/**
+ * @param {any} head
+ * @param {string} name
+ * @returns {(value: number) => number[] | null} The three stages of scores share one scale.
+ */
 function colouring(head, name) {
-  if (name === "weights") return (weight) => shade(weight / strongestShare(head));
+  if (name === "weights") return (weight) => shade(weight / head.most);
   const top = Math.max(...head[name === "heads" ? name : "scores"].map(reach)) || 1;
   const soften = (share) => Math.sign(share) * Math.abs(share) ** 0.7;
   return (value) => (value === -Infinity ? null : diverging(soften(value / top)));
 }
 
+/** @param {When} when @param {Answer} map @param {Answer} head @param {Heatmap} heatmap */
 function stagesCard(when, map, head, heatmap) {
   const [title, hint] = [h("span"), h("p.hint")];
   const buttons = Object.entries(STAGES).map(([name, [label]]) => {
@@ -131,7 +140,11 @@ function stagesCard(when, map, head, heatmap) {
   );
 }
 
-/** @returns {import("../../plots/heatmap.js").Table} */
+/**
+ * @param {any} head
+ * @param {string} name
+ * @returns {import("../../plots/heatmap.js").Table}
+ */
 function table(head, name) {
   const [cells, colour] = [head[name], colouring(head, name)];
   const [rows, keys] = [head.rows, head.columns].map((places) =>
@@ -159,12 +172,16 @@ function table(head, name) {
     describe,
     litRow,
     legend: shares
-      ? { low: "0%", high: percent(strongestShare(head)), fill: shade }
+      ? { low: "0%", high: percent(head.most), fill: shade }
       : { low: figure(-top), high: figure(top), fill: signed },
   };
 }
 
-/** For a prompt too long to work out at once: its whole map, and the followed token's whole row. */
+/**
+ * For a prompt too long to work out at once: its whole map, and the followed token's whole row.
+ * @param {When} when
+ * @param {Answer} head
+ */
 function overview(when, head) {
   const jump = (share) => {
     position.value = Math.max(0, Math.floor(share * head.peek().tokens.length));
@@ -193,54 +210,4 @@ function overview(when, head) {
     );
   });
   return element;
-}
-
-function linesCard(when, head, cell) {
-  const [left, right] = [h("div.line-ends"), h("div.line-ends")];
-  const lines = svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none", role: "img" });
-  when(() => {
-    const { tokens, rows = [], columns = [], position: followed } = head.value ?? {};
-    const end = (at) => {
-      const onclick = () => {
-        position.value = at;
-      };
-      return h("span", chip(tokens[at], { onclick, class: at === followed && "followed" }));
-    };
-    fill(left, rows.map(end));
-    fill(
-      right,
-      columns.map((at) =>
-        h("span", chip(tokens[at]), tokens.length > rows.length && h("small", at + 1)),
-      ),
-    );
-  });
-  when(() => {
-    const [lit, strongest] = cell.value ?? [];
-    if (!head.value?.weights[lit]) return fill(lines);
-    const { tokens, rows, columns, weights } = head.value;
-    const most = strongestShare(head.value);
-    const strength = (i, j) => weights[i][j] / most;
-    const line = (i, j) => {
-      const [from, to] = [(100 * (i + 0.5)) / rows.length, (100 * (j + 0.5)) / columns.length];
-      const style = `stroke-width:${0.5 + 7 * strength(i, j) * most ** 0.3}px;--weight:${strength(i, j)}`;
-      return svg("path", {
-        d: `M0 ${from}C50 ${from} 50 ${to} 100 ${to}`,
-        style,
-        class: i === lit && "lit",
-      });
-    };
-    const order = [...range(rows.length).filter((i) => i !== lit), lit];
-    fill(
-      lines,
-      order.map((i) => range(columns.length).map((j) => strength(i, j) > 0.03 && line(i, j))),
-    );
-    lines.ariaLabel = `“${glyph(tokens[rows[lit]])}” takes ${percent(weights[lit][strongest] ?? 0)} from “${glyph(tokens[columns[strongest]] ?? "")}”.`;
-  });
-  const heads = h("p.line-heads", h("b.query", "query"), h("b.key", "key"));
-  const hint = "A thicker line is a larger share.";
-  return card(
-    { name: "lines", title: "Who looks at whom", hint },
-    heads,
-    h("div.token-lines", left, lines, right),
-  );
 }

@@ -11,12 +11,15 @@ import { card } from "../../ui.js";
 import { ask, look, model } from "./look.js";
 import { cheating, mean, range, scroller } from "./pictures.js";
 
+/** @typedef {import("../../signal.js").When} When */
+/** @typedef {import("../../signal.js").Signal<any>} Answer */
+
 const VERY = 7; // nats that get the strongest colour
 const GAINS = 6;
 
 const typed = param("inside.text", null);
 
-/** @param {import("../../signal.js").When} when */
+/** @param {When} when */
 export function contextView(when) {
   const refusal = new Signal(null);
   const text = () => typed.value ?? (model.value?.facts.val_tokens ? "" : look.value.prompt);
@@ -72,6 +75,13 @@ export function contextView(when) {
   ];
 }
 
+/**
+ * @param {When} when
+ * @param {Answer} scored
+ * @param {string} name
+ * @param {string} title
+ * @param {string} hint
+ */
 function readerCard(when, scored, name, title, hint) {
   const [passage, total] = [scroller(`${title}: each token’s surprise`), h("span.total")];
   when(() => {
@@ -97,7 +107,12 @@ function readerCard(when, scored, name, title, hint) {
       const tip = `“${glyph(token)}” had a probability of ${percent(Math.exp(-nats))}: a surprise of ${fixed(nats)}.`;
       const shown = h(
         "span",
-        { style: tint(sequential(nats / VERY)), "data-tip": tip, "data-token": token },
+        {
+          style: tint(sequential(nats / VERY)),
+          "data-tip": tip,
+          "data-token": token,
+          class: token.length > 1 && "piece",
+        },
         token.replaceAll("\n", "↵"),
       );
       return [shown, (list ? ids[n + 1] === 0 : token.includes("\n")) && h("br")];
@@ -115,6 +130,7 @@ function readerCard(when, scored, name, title, hint) {
   return card({ name: `surprise-${name}`, title, hint, actions: total }, passage);
 }
 
+/** @param {any} answer */
 function bestGains({ tokens, ids, gpt, bigram }) {
   const gain = (n) => bigram[n] - gpt[n];
   const list = model.value.facts.mode === "lines";

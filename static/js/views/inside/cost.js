@@ -66,6 +66,7 @@ function shares(rows, write) {
   return h("ul.bars.shares", rows.map(line));
 }
 
+/** @param {any} answer @param {any} config */
 function weights({ weights: of }, { n_embd: C, n_layer, block_size }) {
   const V = number(of.token_embedding / C);
   const blocks = counted(n_layer, "block");
@@ -88,6 +89,7 @@ function weights({ weights: of }, { n_embd: C, n_layer, block_size }) {
   ];
 }
 
+/** @param {any} answer @param {any} config */
 function memory({ bytes: of }, { optimizer, batch_size, block_size }) {
   const rows = [
     ["Weights", of.weights, "all that sampling needs to keep"],
@@ -98,6 +100,7 @@ function memory({ bytes: of }, { optimizer, batch_size, block_size }) {
   return [headline(bytes(total(of)), "in all"), shares(rows, bytes)];
 }
 
+/** @param {any} answer @param {any} config */
 function operations({ operations: n, weights: of }, { batch_size, block_size }) {
   const rows = [
     ["To predict a token", n, `${fixed(n / total(of), 1)} for each weight`],
@@ -110,6 +113,7 @@ function operations({ operations: n, weights: of }, { batch_size, block_size }) 
   ];
 }
 
+/** @param {any} answer @param {any} config */
 function speed({ speed: { given, cached, uncached } }, { causal }) {
   const rows = [
     ["With the cache", cached, "keeps earlier keys and values"],

@@ -108,7 +108,7 @@ export function embeddingsView(when) {
     h("small.across", "first direction (labels that would overlap are nudged apart)"),
   );
   const alike =
-    "Measured on all the numbers, by the cosine: 1 is the same direction, 0 unrelated. The flat map can mislead; this does not.";
+    "Measured on all the numbers, by the cosine: 1 is the same direction, 0 unrelated. The flat map leaves most of them out.";
   return [
     card(
       {

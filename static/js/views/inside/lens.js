@@ -39,6 +39,7 @@ export function lensView(when) {
   ];
 }
 
+/** @param {any} answer */
 function grid({ tokens, ids, columns, guesses, position: followed }) {
   const cell = ([best, ...others], n) => {
     const at = columns[n];

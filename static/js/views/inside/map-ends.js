@@ -60,7 +60,11 @@ export function drawEntry(stage) {
   stage.stream(token, stage.x);
 }
 
-/** With no position to add, there is room for each token's row of the table, beside the token. */
+/**
+ * With no position to add, there is room for each token's row of the table, beside the token.
+ * @param {Stage} stage
+ * @param {number} left
+ */
 function drawRows(stage, left) {
   const canvases = range(EARLIER + 1).map((back) => {
     const [look, height] = back ? [".earlier", 12] : ["", 22];

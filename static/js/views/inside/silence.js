@@ -22,12 +22,15 @@ import {
 } from "./look.js";
 import { cheating, muteIcon, range, scroller } from "./pictures.js";
 
+/** @typedef {import("../../signal.js").When} When */
+/** @typedef {import("../../signal.js").Signal<any>} Answer */
+
 const SLOW = 2e6; // weights, beyond which ranking waits to be asked for
 const BARS = 5;
 
 /**
- * @param {import("../../signal.js").When} when
- * @param {import("../../signal.js").Signal<any>} map
+ * @param {When} when
+ * @param {Answer} map
  */
 export function silenceView(when, map) {
   const branch = (layer, part) => {
@@ -74,6 +77,7 @@ function scoring() {
   return { ...look.value, prompt: model.value?.facts.val_tokens ? "" : look.value.prompt };
 }
 
+/** @param {When} when @param {Answer} map */
 function rankingCard(when, map) {
   const wanted = new Signal(null);
   const [list, progress] = [
@@ -142,6 +146,7 @@ function rankingCard(when, map) {
   return card({ name: "ranking", title: "What each is worth", hint }, progress, start, list);
 }
 
+/** @param {When} when @param {Answer} map */
 function effectCard(when, map) {
   const scores = ask(when, "inside/silence", scoring);
   const whole = ask(

@@ -7,17 +7,7 @@ import { gpt, isActive } from "../../session.js";
 import { computed, effect } from "../../signal.js";
 import { prompt } from "../../text.js";
 import { chip, glyph } from "../../tokens.js";
-import {
-  model,
-  PARTS,
-  partName,
-  position,
-  refusal,
-  restoreAll,
-  sheet,
-  silenced,
-  view,
-} from "./look.js";
+import { PARTS, partName, position, refusal, restoreAll, sheet, silenced, view } from "./look.js";
 import { modelPicker } from "./models.js";
 import { muteIcon } from "./pictures.js";
 import { rewind } from "./rewind.js";
@@ -110,6 +100,11 @@ function ribbon(when, map) {
   };
   const slider = { role: "slider", tabindex: 0, "aria-valuemin": 1, "aria-valuenow": 1, onkeydown };
   const row = h("div.ribbon", { ...slider, "aria-label": "The token to follow" });
+  const cut = h("span.badge", { tabindex: 0, hidden: true }, "start cut off");
+  const centre = () => {
+    row.scrollLeft = (row.querySelector(".followed")?.offsetLeft ?? 0) - row.clientWidth / 2;
+  };
+  new ResizeObserver(centre).observe(row);
   const shown = computed(() => {
     const { tokens = [], position: at = 0, dropped = "" } = map.value ?? {};
     return { tokens, at, dropped };
@@ -123,18 +118,14 @@ function ribbon(when, map) {
       };
       return chip(text, { onclick, class: first + i === at && "followed" });
     };
-    const tip = `The context holds ${model.peek()?.config.block_size} tokens, so the model never sees the start of this prompt.`;
-    fill(
-      row,
-      dropped && !first && h("s", { "data-tip": tip }, `…${glyph(dropped.slice(-6))}`),
-      tokens.slice(first, at + NEIGHBOURS).map(token),
-    );
+    cut.hidden = !dropped;
+    cut.dataset.tip = `The context holds ${number(tokens.length)} tokens, so the model never sees “${glyph(dropped.length > 40 ? `…${dropped.slice(-40)}` : dropped)}”.`;
+    fill(row, tokens.slice(first, at + NEIGHBOURS).map(token));
     row.ariaValueMax = Math.max(1, tokens.length);
     row.ariaValueNow = at + 1;
     row.ariaValueText = `“${glyph(tokens[at] ?? prompt.peek())}”, ${number(at + 1)} of ${number(tokens.length)}`;
-    const followed = row.querySelector(".followed");
-    if (followed) row.scrollLeft = followed.offsetLeft - row.clientWidth / 2;
+    centre();
   });
   const tip = "Click a token, or use the arrow keys: the view follows it through the model.";
-  return h("div.control.follow", h("span", { "data-tip": tip }, "Follow"), row);
+  return h("div.control.follow", h("span", { "data-tip": tip }, "Follow"), row, cut);
 }
