@@ -32,6 +32,7 @@ PASS_TOKENS = 4096  # in one training pass on a CPU: more would fall out of its 
 SCORE_TOKENS = 1024  # in one scoring pass
 ESTIMATES = 24  # points on a run's held-out curve
 SERVING = 1.1  # what slices and live views add to a bare loop
+CHECKPOINTING = 1.5e-8  # seconds per weight and point of the curve, to send and save states
 
 
 def rows_per_pass(config: TrainConfig, device: str = "cpu") -> int:
@@ -51,7 +52,8 @@ def precision_for(config: RunConfig, best: Precision) -> Precision:
     """A product in bfloat16 takes longer to start, so small ones are quicker in float32."""
     if not isinstance(config, TrainConfig):
         return "float32"
-    return best if config.batch_size * config.block_size * config.n_embd**2 > 2e6 else "float32"
+    rows = config.batch_size * config.block_size + 3 * config.n_embd * (config.optimizer == "muon")
+    return best if rows * config.n_embd**2 > 2e6 else "float32"
 
 
 def threads_for(config: RunConfig, vocab_size: int, cores: int) -> int:
@@ -74,7 +76,6 @@ def pass_work(config: TrainConfig, vocab_size: int, tokens: float, precision: Pr
     extras = (config.qk_norm + (config.positions == "rotary")) / 2
     per_width = 15 + 5 * narrow + 12 * extras + 15 * (config.dropout > 0) + 20 * tanh
     per_head = 30 + 150 * extras + (2.3 if narrow else 4.5) * config.block_size
-    per_head += 300 / config.block_size  # each row and head is a product of its own
     block = config.n_embd * per_width + config.n_head * per_head
     return Work(
         (0.3 + config.n_layer * (1 + 0.5 * extras)) * (1.7 if narrow else 1),
@@ -125,7 +126,7 @@ class Speed(BaseModel):
         """From Train to the final score, at full speed."""
         seconds = config.steps * self.step_seconds(config, facts.vocab_size, threads)
         if not isinstance(config, TrainConfig):
-            return SERVING * seconds + 100 * self.call
+            return SERVING * seconds + 40 * self.call
 
         def scoring(tokens: int, precision: Precision) -> float:
             work = pass_work(config, facts.vocab_size, SCORE_TOKENS, precision)
@@ -135,4 +136,5 @@ class Speed(BaseModel):
         tokens = estimates * min(estimate_tokens(config), facts.val_tokens)
         seconds += scoring(tokens * (1 + facts.task), precision_for(config, self.precision))
         last = scoring(facts.val_tokens, "float32") + (100 + 40 * config.n_layer) * self.call
-        return SERVING * seconds + last
+        weights = count_weights(config.for_vocabulary(facts.vocab_size, None))
+        return SERVING * seconds + last + estimates * weights * CHECKPOINTING
