@@ -43,9 +43,9 @@ def rows_per_pass(config: TrainConfig, device: str = "cpu") -> int:
 def estimate_tokens(config: TrainConfig) -> int:
     """How many held-out tokens each point of the curve is scored on.
 
-    Scoring a token costs a third of training on it, so a run's estimates take about 4% of it.
+    Scoring a token costs a third of training on it, so a run's estimates take about 3% of it.
     """
-    return max(SCORE_TOKENS, config.steps * config.batch_size * config.block_size // 200)
+    return max(SCORE_TOKENS, config.steps * config.batch_size * config.block_size // 300)
 
 
 def precision_for(config: RunConfig, best: Precision) -> Precision:
