@@ -13,7 +13,7 @@ from model.texts import TEXTS
 from tests.harness import Client
 
 TARGET = 0.3
-SECONDS = 3  # a corner takes about this long: its steps are cut down to fit
+SECONDS = 2  # a corner trains for about this long: its steps are cut down to fit
 SIZES = ("n_layer", "n_head", "n_embd", "block_size", "batch_size")
 # The low (0) or high (−1) end of each of SIZES. Any two sliders meet in all four ways.
 CORNERS = (

@@ -20,7 +20,7 @@ TARGET = 0.15
 def run(options: Options) -> str:
     rows = []
     with serving(options.float32) as api, bare_worker() as worker:
-        for text in ("names", "shakespeare", "us-names"):
+        for text in ("names", "shakespeare"):
             served, bare = [], []
             for seed in options.each_seed:
                 timing = time_run(

@@ -19,7 +19,7 @@ from webapp import machine
 
 NANOGPT_STEPS, MAKEMORE_STEPS = 2000, 8000
 SAME_SIZE = "nanoGPT's size"
-SAME_SIZE_STEPS = 800
+RUN_ONCE = ("prose-best", SAME_SIZE)  # in float32, where each seed would take minutes
 TEXT_OF = {
     "prose-quick": "shakespeare",
     "prose-best": "shakespeare",
@@ -95,8 +95,8 @@ def _time_product(options: Options, precision: Precision) -> dict[str, list[Timi
         for name, text in TEXT_OF.items():
             preset = name if name in PRESETS else None
             config = {} if preset else NANOGPT
-            steps = options.steps(PRESETS[name].values["steps"] if preset else SAME_SIZE_STEPS)
-            seeds = options.each_seed if name in TARGETS[precision] else [1]
+            steps = options.steps(PRESETS[name].values["steps"] if preset else NANOGPT_STEPS)
+            seeds = [1] if precision == "float32" and name in RUN_ONCE else options.each_seed
             timings[name] = [
                 time_run(api, text, config | {"steps": steps, "seed": seed}, preset)
                 for seed in seeds
