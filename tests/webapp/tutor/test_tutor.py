@@ -75,11 +75,11 @@ def test_attention_lesson_holds(api, seed):
     learner.next().start("bigram").does()
     assert "python=nohtyp" in learner.next().start("gpt").does()
     habits = learner.next().run("gpt", "/inside/map", {})["habits"][0]
-    [mirror] = [head for head, habit in enumerate(habits) if habit["label"] == "mirror"]
+    mirror = [habit["label"] for habit in habits].index("mirror")
     learner.does({"attention.head": mirror})
     learner.next().does({"inside.step": 0})
     learner.next().does({"inside.silence": f"0.{mirror}"})
-    assert "12,608" in learner.next().does({"inside.view": "0.feed_forward"})
+    assert "12,608" in learner.next().does({"inside.view": "feed_forward"})
     learner.next().start("gpt").does()
     learner.next().start("gpt").does()
     assert learner.number == len(learner.steps)
