@@ -119,7 +119,7 @@ class Hog(Student):
                 for order in tries
                 if (plan := self._try("/api/plan", order))
             )
-        samples = ({"count": count, "max_tokens": 2000} for count in range(50, 0, -1))
+        samples = ({"count": 50, "max_tokens": n, "temperature": 0} for n in range(2000, 0, -20))
         self.sample = next(s for s in samples if self._try(f"/api/runs/{draft['id']}/sample", s))
         letters = random.Random(0).choices("etaoinshrdlu  ", k=self.limits["text_bytes"] - 100)
         self.text = "".join(letters).encode()
