@@ -20,6 +20,7 @@ SECTIONS = (
     "overhead",
     "estimates",
     "interaction",
+    "inside",
     "compare",
     "classroom",
     "texts",

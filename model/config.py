@@ -195,3 +195,11 @@ class CountConfig(TokenizerConfig):
 RunConfig = TrainConfig | BigramConfig
 Kind = Literal["gpt", "bigram"]
 CONFIGS: dict[Kind, type[RunConfig]] = {"gpt": TrainConfig, "bigram": BigramConfig}
+# By the prefix of their keys in a link, such as gpt.n_layer.
+GROUPS: dict[str, type[Settings]] = {
+    "gpt": TrainConfig,
+    "bigram": BigramConfig,
+    "tokens": TokenizerConfig,
+    "count": CountConfig,
+    "sample": SampleConfig,
+}

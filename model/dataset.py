@@ -74,6 +74,10 @@ class Dataset:
         return self.tokenizer.decode_all(self.val)
 
     @cached_property
+    def whole_text(self) -> str:
+        return self._decode(self.whole)
+
+    @cached_property
     def val_items(self) -> list[str]:
         return self.val_text.split(BOUNDARY)[1:-1]
 

@@ -71,9 +71,10 @@ def _reader(model: GPT, tap: Tap, cached: bool) -> Model:
 
 
 def draw_samples(
-    model: Model, data: Dataset, config: SampleConfig, tap: Tap = untapped
+    model: Model, data: Dataset, config: SampleConfig, tap: Tap = untapped, part: str = "train"
 ) -> list[dict[str, Any]]:
-    """Each sample's `text` (prompt included), its new `ids`, and what in it was copied."""
+    """Each sample's `text` (prompt included), its new `ids`, and what in it was copied from the
+    `part` that the model learned from: "train" or "whole"."""
     tokenizer = data.tokenizer
     prompt = tokenizer.encode_prompt(config.prompt)
     columns, ended = [], torch.zeros(config.count, dtype=torch.bool)
@@ -89,16 +90,16 @@ def draw_samples(
             del ids[ids.index(tokenizer.boundary) + 1 :]
         text = tokenizer.decode(given + ids)
         text = text.removesuffix(BOUNDARY) if data.is_list else text
-        spans = copied_spans(text, data)
+        spans = copied_spans(text, data, part)
         mostly = sum(end - start for start, end in spans) > len(text) / 2
         copied = mostly if len(data.train) else None  # unknown for a model without its text
         samples.append({"text": text, "ids": ids, "copied": copied, "spans": spans})
     return samples
 
 
-def copied_spans(text: str, data: Dataset) -> list[tuple[int, int]]:
-    """The stretches of `text` that stand in the training part: a whole item, or long passages."""
-    source = data.train_text
+def copied_spans(text: str, data: Dataset, part: str = "train") -> list[tuple[int, int]]:
+    """The stretches of `text` that stand in a part of the data: a whole item, or long passages."""
+    source: str = getattr(data, f"{part}_text")
     if data.is_list:
         return [(0, len(text))] if f"{BOUNDARY}{text}{BOUNDARY}" in source else []
     spans: list[tuple[int, int]] = []

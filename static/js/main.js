@@ -4,8 +4,8 @@ import { online } from "./api.js";
 import { restrictable } from "./controls.js";
 import { fill, h, icon } from "./dom.js";
 import { schema } from "./schema.js";
-import { openRun } from "./session.js";
-import { effect } from "./signal.js";
+import { gpt, isVisitor, openRun } from "./session.js";
+import { computed, effect } from "./signal.js";
 import * as state from "./state.js";
 import { text } from "./text.js";
 import { switchTheme } from "./theme.js";
@@ -58,7 +58,11 @@ state.ignoreUnknown([
   "sample.c",
 ]);
 
-effect(() => fill(byId("text"), h("span", text.value?.name ?? "Loading…"), icon("down")));
+const textName = computed(() => {
+  const run = ["gpt", "inside"].includes(tab.value) ? gpt.run.value : null;
+  return isVisitor(run) ? "No text" : (text.value?.name ?? "Loading…");
+});
+effect(() => fill(byId("text"), h("span", textName.value), icon("down")));
 restrictable("text", byId("text").parentElement, byId("text"));
 byId("text").onclick = async () => (await import("./views/texts/picker.js")).pickText();
 byId("share").onclick = async () => (await import("./views/share.js")).share();

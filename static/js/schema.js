@@ -29,7 +29,7 @@ const isTokens = (setting) => setting.group === "Tokens";
 export const settings = {
   gpt: declare("gpt", schema.settings.gpt, () => null),
   bigram: declare("bigram", schema.settings.bigram, () => null),
-  tokens: declare("tokens", schema.settings.count, (setting) => setting.default),
+  tokens: declare("tokens", schema.settings.tokens, (setting) => setting.default),
   count: declare("count", schema.settings.count, (setting) => setting.default),
   sample: declare("sample", schema.settings.sample, (s) =>
     s.type === "string" ? null : s.default,

@@ -206,7 +206,7 @@ class Session {
       ...differing(order.config, (name) => settings.tokens[name].setting.default, "tokens"),
     ]);
     state.set(
-      { ...(same ? {} : freshText(corpus)), ...changes, [this.id.key]: id },
+      { ...(same ? {} : freshText(corpus, { keepViews: true })), ...changes, [this.id.key]: id },
       { replace: true },
     );
   }

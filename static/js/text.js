@@ -22,12 +22,14 @@ export const unit = computed(() => {
 });
 
 /**
- * @param {string} id
+ * @param {string | null} id
+ * @param {{keepViews?: boolean}} [options] Keep what a link says of how to look at its run.
  * @returns {Record<string, unknown>} What `state.set` takes to go to a text, with its defaults.
  */
-export function freshText(id) {
-  const stale = ["run.", "preset", "gpt.", "bigram.", "sample.prompt", "count.", "learn."];
-  return { text: id, ...state.without(...stale, "attention.", "inside.", "compare.") };
+export function freshText(id, { keepViews = false } = {}) {
+  const models = ["run.", "preset", "gpt.", "bigram.", "count."];
+  const views = ["sample.prompt", "learn.", "attention.", "inside.", "compare."];
+  return { text: id, ...state.without(...models, ...(keepViews ? [] : views)) };
 }
 
 /** @type {(name: string, value: unknown) => void} Other tokens need other models. */

@@ -109,3 +109,12 @@ def test_tiny_shakespeare_gives_the_published_figures(api, reference_texts):
     assert (about["mode"], about["characters"], facts["vocab_size"]) == ("prose", 1_115_394, 65)
     assert (facts["train_tokens"] + 1, facts["val_tokens"] + 1) == (1_003_854, 111_540)
     assert cells(api.ok("GET", f"{text}/bigram")) == Counter(pairwise(raw.decode()))
+
+
+def test_a_sample_that_was_counted_is_marked_as_copied_even_if_it_is_held_out(api):
+    id = api.ok("POST", "/api/corpora?mode=lines", content=b"ab\ncd")["id"]
+    samples = api.ok("POST", f"/api/corpora/{id}/sample", {"count": 20, "max_tokens": 9})["samples"]
+    assert {(sample["text"], sample["copied"]) for sample in samples} == {
+        ("ab", True),
+        ("cd", True),
+    }

@@ -93,7 +93,7 @@ def examples(data: Dataset, first: int, second: int) -> dict[str, Any]:
 def sample(data: Dataset, config: CountConfig, sampling: SampleConfig) -> dict[str, Any]:
     """Samples, each with the draws that made it."""
     model = partial(counted(data, "whole").logits, smoothing=config.smoothing)
-    samples = draw_samples(model, data, sampling)
+    samples = draw_samples(model, data, sampling, part="whole")
     last = data.tokenizer.encode_prompt(sampling.prompt)[-1]
     for drawn in samples:
         drawn["pairs"] = _pairs(data, [last, *drawn["ids"]], config)

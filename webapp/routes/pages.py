@@ -7,7 +7,7 @@ from pathlib import Path
 
 from flask import Response, render_template, request
 
-from model.config import CONFIGS, CountConfig, SampleConfig
+from model.config import GROUPS
 from model.presets import PRESETS
 from model.reading import MAX_BYTES
 from webapp.errors import Unavailable
@@ -80,8 +80,7 @@ def static_files(*patterns: str) -> list[str]:
 
 @functools.cache
 def _settings() -> Answer:
-    groups = {**CONFIGS, "sample": SampleConfig, "count": CountConfig}
-    return {name: group.model_json_schema()["properties"] for name, group in groups.items()}
+    return {name: group.model_json_schema()["properties"] for name, group in GROUPS.items()}
 
 
 @functools.cache

@@ -6,19 +6,11 @@ from urllib.parse import parse_qsl
 
 from pydantic import TypeAdapter, ValidationError
 
-from model.config import CONFIGS, CountConfig, Kind, SampleConfig, TokenizerConfig
+from model.config import GROUPS, Kind
 from model.errors import InputError
 from model.presets import PRESETS
-from model.setting import Settings
 from webapp.scheduler.planner import Order
 
-GROUPS: dict[str, type[Settings]] = {
-    "gpt": CONFIGS["gpt"],
-    "bigram": CONFIGS["bigram"],
-    "tokens": TokenizerConfig,
-    "sample": SampleConfig,
-    "count": CountConfig,
-}
 CHOICES = {"tab": ("count", "learn", "gpt", "inside", "compare"), "preset": tuple(PRESETS)}
 # Keys, and prefixes of keys, that only the page's script can judge.
 OWN = ("text", "pace", "hide", "lock", "run", "count", "learn", "attention", "inside", "compare")

@@ -212,10 +212,19 @@ class GPT(Model):
         label, steps = self.habit(layer, head).label, sorted(self._record.kept_steps) or [0]
         return next(step for step in steps if self.habit(layer, head, step).label == label)
 
-    def silenced(self, layer: int, part: Any) -> Answer:
-        """Its `loss` and `accuracy` without a head, "attention" or "feed_forward"."""
-        effect = self._look("measuring:silence_effect", Look(silence=[(layer, part)]))
-        return cast(Answer, effect["after"])
+    def heads(self, label: str) -> list[tuple[int, int]]:
+        """The layer and head of each head with this label."""
+        layers = enumerate(self._look("inside:follow_token", TokenLook())["habits"])
+        return [(i, j) for i, row in layers for j, habit in enumerate(row) if habit.label == label]
+
+    def is_silenced(self, heads: list[tuple[int, int]]) -> bool:
+        """Whether there are such heads, and the Inside tab has silenced them all."""
+        wanted = {f"{layer}.{head}" for layer, head in heads}
+        return bool(wanted) and wanted <= set(self._page.get("inside.silence", "").split(","))
+
+    def without(self, heads: list[Any]) -> Answer:
+        """Its `loss` and `accuracy` with these heads silenced."""
+        return cast(Answer, self._look("measuring:silence_effect", Look(silence=heads))["after"])
 
     @cached_property
     def checks(self) -> Answer:

@@ -75,10 +75,10 @@ def test_attention_lesson_holds(api, seed):
     learner.next().start("bigram").does()
     assert "python=nohtyp" in learner.next().start("gpt").does()
     habits = learner.next().run("gpt", "/inside/map", {})["habits"][0]
-    mirror = [habit["label"] for habit in habits].index("mirror")
-    learner.does({"attention.head": mirror})
+    mirrors = [head for head, habit in enumerate(habits) if habit["label"] == "mirror"]
+    learner.does({"attention.head": mirrors[0]})
     learner.next().does({"inside.step": 0})
-    learner.next().does({"inside.silence": f"0.{mirror}"})
+    learner.next().does({"inside.silence": ",".join(f"0.{head}" for head in mirrors)})
     assert "12,608" in learner.next().does({"inside.view": "feed_forward"})
     learner.next().start("gpt").does()
     learner.next().start("gpt").does()

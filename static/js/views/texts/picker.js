@@ -3,6 +3,7 @@
 import * as api from "../../api.js";
 import { fill, h, icon } from "../../dom.js";
 import { bytes, counted } from "../../format.js";
+import { gpt, isVisitor } from "../../session.js";
 import * as state from "../../state.js";
 import { freshText, text, textId } from "../../text.js";
 import { confirmThen, dialog, iconButton } from "../../ui.js";
@@ -32,7 +33,8 @@ export async function pickText() {
 
   const choose = async (record, status) => {
     if (!record.ready && !(await fetchText(record, status))) return;
-    if (box.open && record.id !== textId.value) state.set(freshText(record.id));
+    const changed = record.id !== textId.value || isVisitor(gpt.run.peek());
+    if (box.open && changed) state.set(freshText(record.id));
     box.close();
   };
 
