@@ -75,7 +75,7 @@ class Dataset:
 
     @cached_property
     def whole_text(self) -> str:
-        return self.tokenizer.decode(self.whole)
+        return self.tokenizer.decode_all(self.whole)
 
     @cached_property
     def val_items(self) -> list[str]:
