@@ -10,6 +10,8 @@ from gunicorn import util
 from gunicorn.workers.gthread import ThreadWorker
 
 PATIENCE = 30  # seconds that a client may take to send or to read any part of a message
+SMALL_BODY = 64_000  # bytes; with more left unread, gunicorn drops a connection without warning
+DRAIN = 100_000_000
 
 
 class PatientWorker(ThreadWorker):
@@ -21,8 +23,16 @@ class PatientWorker(ThreadWorker):
         for option in (socket.SO_SNDTIMEO, socket.SO_RCVTIMEO):
             conn.sock.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", PATIENCE, 0))
         if not (keep := super().handle(conn)):
-            util.close_graceful(conn.sock)  # it can take 2 s, so not in the main loop
+            # It waits for the client, so not in the main loop. Unless a refused upload is read
+            # to its end, its sender gets a broken connection instead of the reason.
+            util.close_graceful(conn.sock, timeout=10, max_drain=DRAIN)
         return keep
+
+    def handle_request(self, request: Any, conn: Any) -> Any:
+        headers = dict(request.headers)
+        if "TRANSFER-ENCODING" in headers or int(headers.get("CONTENT-LENGTH", 0)) > SMALL_BODY:
+            request.force_close()
+        return super().handle_request(request, conn)
 
     def finish_request(self, conn: Any, future: Future[Any]) -> None:
         if conn.sock.fileno() < 0:

@@ -93,6 +93,7 @@ class Coach:
             share = _share_of_time(run, record.step) + FRAME / record.pace
             until = min(steps, max(record.step + 1, round(steps * share ** _haste(run))))
         seconds = min(max(ROUND * len(self.pool.workers) / self.people(), SLICES[0]), SLICES[1])
+        seconds = min(seconds, max(SLICES[0], record.seconds))  # a class may be starting too
         # Sending the state there and back costs about 3 ms a megabyte, which must not dominate.
         alone = min(1, record.state_size / 10e6) if self.people() == 1 else 0
         seconds = max(seconds, alone, record.state_size / 20e6)
@@ -104,6 +105,7 @@ class Coach:
         record = run.record
         args = self.viewer.dataset(run), record.recipe, run.state(), until, seconds
         task = Task(record.owner, "training:train", args, lane, record.recipe.threads, not_before)
+        task.first = record.head is None
         self._submit(run, task, self._trained)
 
     def _trained(self, run: Run, result: tuple[Progress, State]) -> None:

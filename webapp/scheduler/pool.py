@@ -29,6 +29,7 @@ class Task:
     threads: int = 1
     not_before: float = 0  # on the monotonic clock
     worker: int | None = None  # for a model too large to be kept by every worker
+    first: bool = False  # a run's first slice, which goes ahead even of questions
     seconds: float = 0  # how long it took
     future: Future[Any] = field(default_factory=Future)
 
@@ -146,7 +147,7 @@ class Pool:
         return None
 
     def _place(self, task: Task) -> float:
-        return self._clocks[task.account] - (HEAD_START if task.lane == "now" else 0)
+        return self._clocks[task.account] - HEAD_START * (2 if task.first else task.lane == "now")
 
     def _due(self) -> list[Task]:
         now = time.monotonic()

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any
 
+from model.dataset import Facts
 from model.errors import InputError
 from model.run import Progress, State
 from webapp.errors import Conflict
@@ -29,7 +30,7 @@ class Run:
         self.due = 0.0  # when a paced run's next slice may start
         self.next_save = 0.0
 
-        self.watch = Watch(**({} if record.dataset.facts.mode == "lines" else PROSE_WATCH))
+        self.watch = _first_watch(record.dataset.facts)
         self.watchers = 0
         self.view: dict[str, Any] | None = None
         self.viewing = False
@@ -149,12 +150,16 @@ class Run:
         rate = record.recipe.at(record.step).learning_rate
         norm = "" if getattr(record.recipe.config, "layer_norm", True) else ", or LayerNorm back on"
         record.message = (
-            f"The loss blew up at step {record.step + 1}, so training stopped and kept the weights of "
-            f"step {record.head or 0}. Try a rate well below {rate:g}{norm}."
+            f"The loss blew up at step {record.step + 1}, so training stopped and kept the weights "
+            f"of step {record.head or 0}. Try a rate well below {rate:g}{norm}."
         )
 
 
-PROSE_WATCH: dict[str, Any] = {"count": 1, "max_tokens": 120}
+def _first_watch(facts: Facts) -> Watch:
+    """An untrained model seldom ends an item, so a list's samples stop at twice its longest."""
+    if facts.mode == "prose":
+        return Watch(count=1, max_tokens=120)
+    return Watch(max_tokens=min(200, 2 * facts.longest_item or 200))
 
 
 def thinned(steps: list[int], room: int) -> list[int]:

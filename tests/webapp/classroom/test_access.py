@@ -110,6 +110,12 @@ def test_the_open_workspace_refuses_a_request_that_was_passed_on(api, header):
     api.refused("GET", "/api/runs", status=403, headers={header: "example.org"})
 
 
+@pytest.mark.parametrize("path", ["/", "/join", "/teacher", "/api/runs", "/static/icon.svg"])
+def test_every_answer_forbids_inline_scripts_and_other_hosts(school, path):
+    policy = school.visitor().get(path).headers["Content-Security-Policy"]
+    assert policy.startswith("default-src 'self';") and "script-src" not in policy
+
+
 def test_without_a_class_its_routes_say_so(api):
     assert "--class" in api.refused("POST", "/api/join", {"code": "x"}, 404)["message"]
     assert "--class" in api.refused("GET", "/api/teacher/board", status=404)["message"]

@@ -56,6 +56,10 @@ def test_questions_go_ahead_of_training_until_they_become_a_flood(play):
     assert play(tasks("a", 2, 0.5) + tasks("Q", 8, 0.25, "now")) == "QQQQaQQaQQ"
 
 
+def test_a_new_runs_first_slice_goes_ahead_even_of_questions(play):
+    assert play([*tasks("Q", 2, 0.1, "now"), Task("a", "a", (0.1,), "train", first=True)]) == "aQQ"
+
+
 def test_nobody_takes_a_second_worker_while_another_waits_for_a_first():
     started, finish, pool = queue.Queue(), queue.Queue(), Pool(cores=2)
     worker = SimpleNamespace(run=lambda job, *_: (started.put(job), finish.get()), close=list)
