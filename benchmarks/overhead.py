@@ -13,6 +13,7 @@ from model.dataset import Dataset
 from model.run import Recipe
 from model.texts import TEXTS
 from model.train import make_trainer
+from webapp.jobs.lanes import side_by_side
 
 TARGET = 0.15
 
@@ -38,7 +39,9 @@ def _bare_loop(text: str, run: dict[str, Any]) -> float:
     """The same steps, with no scores, checkpoints or views."""
     recipe = Recipe(**{key: run[key] for key in ("config", "precision", "threads")})
     torch.set_num_threads(recipe.threads)
-    trainer = make_trainer(Dataset.build(corpus_of(text)), recipe)
+    trainer = make_trainer(
+        Dataset.build(corpus_of(text)), recipe, spread=side_by_side(recipe.threads)
+    )
     began = time.perf_counter()
     while trainer.step < recipe.config.steps:
         trainer.learn()

@@ -15,7 +15,7 @@ from model.hardware import precision_for
 from model.presets import resolve
 from model.run import Recipe, Score
 from model.score import accuracy, baselines, copied_share, held_out_loss
-from model.train import make_trainer
+from model.train import Spread, in_turn, make_trainer
 from model.verdict import Verdict, blew_up, judge
 
 REFRESH = 0.1  # seconds between updates of the progress bar
@@ -54,11 +54,15 @@ def prepare(
 
 
 def run_experiment(
-    data: Dataset, recipe: Recipe, until: int | None = None, progress_bar: bool = False
+    data: Dataset,
+    recipe: Recipe,
+    until: int | None = None,
+    progress_bar: bool = False,
+    spread: Spread = in_turn,
 ) -> Result:
     """Train to the recipe's end, or to step `until`, and score on the whole held-out part."""
     until = recipe.latest.steps if until is None else until
-    trainer = make_trainer(data, recipe)
+    trainer = make_trainer(data, recipe, spread=spread)
     losses: list[float] = []
     scores: list[Score] = []
     seconds = 0.0

@@ -40,6 +40,16 @@ def rows_per_pass(config: TrainConfig, device: str = "cpu") -> int:
     return max(1, PASS_TOKENS // config.block_size) if device == "cpu" else config.batch_size
 
 
+def lanes_for(config: TrainConfig, threads: int, device: str = "cpu") -> int:
+    """How many pieces of a batch go side by side, a thread each. With 1, threads share each one.
+
+    Lanes meet once a step, where sharing threads meet hundreds of times. But Python lets only a
+    few run at once, and their dropout would draw on one generator in no fixed order.
+    """
+    enough = config.batch_size // threads * config.block_size >= 128
+    return threads if device == "cpu" and threads <= 4 and enough and not config.dropout else 1
+
+
 def estimate_tokens(config: TrainConfig) -> int:
     """How many held-out tokens each point of the curve is scored on.
 
@@ -114,7 +124,7 @@ class Speed(BaseModel):
 
     def seconds(self, work: Work, precision: Precision, threads: int = 1) -> float:
         shared = work.operations * self.operation[precision] + work.numbers * self.number
-        speed_up = math.pow(threads, 0.7) if self.device == "cpu" else 1
+        speed_up = math.pow(threads, 0.8) if self.device == "cpu" else 1
         return work.calls * self.call + shared / speed_up
 
     def step_seconds(self, config: RunConfig, vocab_size: int, threads: int) -> float:

@@ -3,9 +3,10 @@
 import math
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
-from functools import lru_cache
-from typing import cast
+from functools import lru_cache, partial
+from typing import Any, cast
 
 import safetensors.torch
 import torch
@@ -17,7 +18,7 @@ from model.bigram import NeuralBigram
 from model.config import BigramConfig, TrainConfig
 from model.dataset import Dataset
 from model.gpt import GPT
-from model.hardware import estimate_tokens, rows_per_pass
+from model.hardware import estimate_tokens, lanes_for, rows_per_pass
 from model.optim import Optimizer
 from model.run import Progress, Recipe, Score, State
 from model.score import accuracy, counted, held_out_loss
@@ -26,6 +27,19 @@ from model.score import accuracy, counted, held_out_loss
 CHECKPOINTS = (0, 1 / 160, 1 / 80, 1 / 40, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.65, 0.8, 1)
 SCORES = (*CHECKPOINTS, 0.25, 0.35, 0.45, 0.55, 0.6, 0.7, 0.75, 0.85, 0.9, 0.95)
 FORMAT = {"format": "1"}  # the metadata of a saved state
+
+Gradients = tuple[Tensor, ...]
+Spread = Callable[..., Iterator[Any]]  # like `map`, but each call keeps to one core
+
+
+def in_turn(work: Callable[..., Any], *pieces: Iterable[Any]) -> Iterator[Any]:
+    """The `Spread` that needs no threads: one piece after another."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield from map(work, *pieces)
+    finally:
+        torch.set_num_threads(threads)
 
 
 def build_model(data: Dataset, recipe: Recipe, weights: bytes | None = None) -> GPT | NeuralBigram:
@@ -109,8 +123,9 @@ def _steps_at(shares: tuple[float, ...], steps: int) -> frozenset[int]:
 class GPTTrainer(Trainer):
     model: GPT
 
-    def __init__(self, data: Dataset, recipe: Recipe, state: State | None = None) -> None:
+    def __init__(self, data: Dataset, recipe: Recipe, state: State | None, spread: Spread) -> None:
         super().__init__(data, recipe, state)
+        self.spread = spread
         self.optimizer = Optimizer(self.model, self.memory, getattr(torch, recipe.precision))
 
     def learn(self) -> float:
@@ -122,21 +137,27 @@ class GPTTrainer(Trainer):
         if config.dropout:  # it draws on torch's global generator, which other runs share
             torch.manual_seed(config.seed * 1_000_003 + self.step)
             self.model.train()
-        rows = rows_per_pass(config, self.recipe.device)
-        pieces = zip(inputs.split(rows), targets.split(rows), strict=True)
-        loss = sum(self._add_gradients(x, y, len(x) / len(inputs)) for x, y in pieces)
+        lanes = lanes_for(config, self.recipe.threads, self.recipe.device)
+        rows = math.ceil(min(len(inputs), rows_per_pass(config, self.recipe.device)) / lanes)
+        spread = self.spread if lanes > 1 else map
+        work = partial(self._pass, len(inputs))
+        loss = 0.0
+        for part, gradients in spread(work, inputs.split(rows), targets.split(rows)):
+            loss += part.item()
+            for weight, new in zip(self.optimizer.weights.values(), gradients, strict=True):
+                weight.grad = new.contiguous() if weight.grad is None else weight.grad.add_(new)
         if config.dropout:
             self.model.eval()
         self.optimizer.step(config, self.step)
-        return float(loss)
+        return loss
 
-    def _add_gradients(self, inputs: Tensor, targets: Tensor, share: float) -> Tensor:
-        """One pass forward and one back, over this share of the batch."""
+    def _pass(self, batch_size: int, inputs: Tensor, targets: Tensor) -> tuple[Tensor, Gradients]:
+        """Forward and back over some rows: their part of the batch's loss, and its gradients."""
         with self._precision():
             logits = self.model(inputs)
-            loss = share * F.cross_entropy(logits.flatten(0, 1).float(), targets.flatten())
-        torch.autograd.backward(loss)
-        return loss.detach()
+            loss = F.cross_entropy(logits.flatten(0, 1).float(), targets.flatten())
+        loss = loss * (len(inputs) / batch_size)
+        return loss.detach(), torch.autograd.grad(loss, list(self.optimizer.weights.values()))
 
     def estimate(self) -> Score:
         config = cast(TrainConfig, self.recipe.config)
@@ -172,6 +193,10 @@ class BigramTrainer(Trainer):
         return Score(step=self.step, loss=loss.item())
 
 
-def make_trainer(data: Dataset, recipe: Recipe, state: State | None = None) -> Trainer:
-    """A trainer at step 0, or at `state`."""
-    return (GPTTrainer if recipe.kind == "gpt" else BigramTrainer)(data, recipe, state)
+def make_trainer(
+    data: Dataset, recipe: Recipe, state: State | None = None, spread: Spread = in_turn
+) -> Trainer:
+    """A trainer at step 0, or at `state`. `spread` changes its speed, never its result."""
+    if recipe.kind == "gpt":
+        return GPTTrainer(data, recipe, state, spread)
+    return BigramTrainer(data, recipe, state)

@@ -78,12 +78,13 @@ def train(
 
     from model.experiment import prepare, run_experiment
     from model.hardware import threads_for
+    from webapp.jobs.lanes import side_by_side
 
     data, recipe = prepare(corpus, kind, preset, tuned, server.device, **_given(options))
     if kind == "gpt":
         threads = threads_for(recipe.config, len(data.tokenizer), machine.cores())
         recipe = recipe.model_copy(update={"threads": threads})
-    result = run_experiment(data, recipe, progress_bar=True)
+    result = run_experiment(data, recipe, progress_bar=True, spread=side_by_side(recipe.threads))
     about |= {"text_digest": corpus.digest}
     replace(result.checkpoint, about=result.checkpoint.about.model_copy(update=about)).save(out)
 

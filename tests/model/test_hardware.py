@@ -8,7 +8,7 @@ from model.corpus import Corpus
 from model.dataset import Dataset
 from model.errors import InputError
 from model.gpt import GPT, Cache
-from model.hardware import Speed, precision_for, rows_per_pass, step_work, threads_for
+from model.hardware import Speed, lanes_for, precision_for, rows_per_pass, step_work, threads_for
 from model.presets import PRESETS
 from model.run import Recipe
 from model.train import make_trainer
@@ -57,6 +57,13 @@ def test_bfloat16_needs_both_the_hardware_and_a_model_large_enough_to_gain():
 def test_a_cpu_takes_a_large_batch_in_pieces_and_a_gpu_takes_it_whole():
     config = TrainConfig(batch_size=64, block_size=256)
     assert (rows_per_pass(config), rows_per_pass(config, "cuda")) == (16, 64)
+
+
+def test_lanes_need_a_cpu_few_threads_enough_rows_and_no_dropout():
+    assert lanes_for(BEST, 2) == 2
+    assert lanes_for(BEST, 2, "cuda") == lanes_for(BEST, 8) == 1
+    for change in ({"batch_size": 1}, {"block_size": 1}, {"dropout": 0.1}):
+        assert lanes_for(BEST.model_copy(update=change), 2) == 1
 
 
 def test_calibration_recovers_the_prices_of_a_made_up_machine(monkeypatch):

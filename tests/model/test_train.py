@@ -11,6 +11,7 @@ from model.presets import CLASSIC, MODERN
 from model.run import Recipe
 from model.score import baselines, held_out_loss
 from model.train import SCORES, build_model, make_trainer
+from webapp.jobs.lanes import side_by_side
 
 DATA = Dataset.build(Corpus("abcd acbd " * 60, "prose"))  # a bigram cannot learn this
 TINY = {"n_layer": 1, "n_head": 2, "n_embd": 16, "block_size": 8, "batch_size": 6, "steps": 12}
@@ -71,6 +72,24 @@ def test_a_batch_taken_in_pieces_teaches_the_same(monkeypatch):
     whole = trained(recipe(**CLASSIC))[0].losses
     monkeypatch.setattr(hardware, "PASS_TOKENS", 32)  # four rows, then two
     assert trained(recipe(**CLASSIC))[0].losses == pytest.approx(whole, abs=1e-5)
+
+
+@pytest.mark.parametrize("precision", PRECISIONS)
+def test_lanes_give_exactly_the_same_run_side_by_side_or_in_turn(precision):
+    alone = recipe(precision, n_embd=32, batch_size=33, block_size=32, steps=4)
+    plan, used = alone.model_copy(update={"threads": 2}), []
+
+    def spread(work, *pieces):
+        used.append([len(piece) for piece in pieces[0]])
+        return side_by_side(2)(work, *pieces)
+
+    together = make_trainer(DATA, plan, spread=spread)
+    losses = together.train().losses
+    assert used == [[17, 16]] * 4
+    assert together.state() == trained(plan)[1].state()
+    assert torch.get_num_threads() == 2
+    assert set(side_by_side(2)(lambda _: torch.get_num_threads(), range(4))) == {1}
+    assert losses == pytest.approx(trained(alone)[0].losses, abs=0.01)
 
 
 def test_a_state_saved_in_one_precision_goes_on_in_the_other():

@@ -8,6 +8,7 @@ from model.hardware import Speed
 from model.run import Progress, Recipe, State
 from model.score import accuracy, copied_share, total_surprise
 from model.train import build_model, make_trainer
+from webapp.jobs.lanes import side_by_side
 
 open_model = build_model
 
@@ -24,7 +25,7 @@ def measure_machine(device: str, float32: bool) -> Speed:
 def train(
     data: Dataset, recipe: Recipe, state: State | None, until: int, seconds: float
 ) -> tuple[Progress, State]:
-    trainer = make_trainer(data, recipe, state)
+    trainer = make_trainer(data, recipe, state, side_by_side(recipe.threads))
     progress = trainer.train(until, seconds)
     return progress, trainer.state()
 
