@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from tests.browser.driving import button, card, serious_violations, state, train
 from tests.class_harness import TINY, nginx, upload, word_list
+from tests.harness import wait_for
 
 MARKUP = "<img src=x onerror=alert(1)> %{x}"
 SETTINGS = "tab=gpt&pace=0&" + "&".join(f"gpt.{name}={value}" for name, value in TINY.items())
@@ -99,3 +100,32 @@ def test_a_student_gets_back_in_from_a_phone_and_keeps_a_links_settings(school, 
     fill_in(phone, Return=code.lower())
     expect(button(phone, "Ada")).to_be_visible()
     assert state(phone) == {"tab": "gpt", "gpt.n_layer": "3"}
+
+
+def test_the_teacher_manages_the_class_and_hands_out_the_page_as_it_stands(school, enter):
+    student = school.join("Rude")
+    board = enter(f"teacher#key={school.key}", color_scheme="dark")
+    card(board, "invitation").get_by_role("button", name="Only this computer").click()
+    fill_in(board, Where="example.org:8000")
+    expect(card(board, "invitation").get_by_role("link")).to_have_text("example.org:8000")
+
+    button(board, "More").click()
+    button(board, "Limits").click()
+    board.get_by_role("spinbutton", name="Runs at once").fill("2")
+    assert not serious_violations(board)
+    button(board, "Save").click()
+    card(board, "students").get_by_role("button", name="Rude").click()
+    button(board, "Rename").click()
+    fill_in(board, Rename="Polite")
+    card(board, "students").get_by_role("button", name="Polite").click()
+    assert student.ok("GET", "/api/schema")["limits"]["active_runs"] == 2
+    button(board, "Remove").click()
+    board.locator("button.danger").click()
+    expect(card(board, "students")).to_contain_text("Nobody has joined yet")
+
+    board.goto(board.url.replace("teacher", "#tab=gpt&text=reverse&gpt.n_layer=3"))
+    expect(board.get_by_role("slider", name="Layers")).to_have_attribute("aria-valuetext", "3")
+    button(board, "Hand out").click()
+    fill_in(board, Message="Three layers")
+    handout = wait_for(lambda: school.teacher.ok("GET", "/api/class")["handout"], 10)
+    assert (handout["corpus"], handout["link"]) == ("reverse", "tab=gpt&gpt.n_layer=3")

@@ -20,7 +20,7 @@ from webapp.scheduler.viewer import Viewer
 SAVE_SECONDS = 2.0  # the most training that a crash can cost; it is redone with the same result
 FIRST_SLICE = 0.02  # seconds: the first point should not wait for a whole slice
 SLICES = (0.04, 0.15)  # the shortest and longest, in seconds
-ROUND = 0.7  # seconds in which everyone should have had a turn
+ROUND = 0.5  # seconds in which everyone should have had a turn
 FRAME = 0.08  # seconds between a paced run's slices
 SCORE_PART = 4_000_000_000  # tokens × weights of final scoring in one job: about 0.15 s
 TOKEN_COST = 20_000  # in weights, that a token costs even in the smallest model
