@@ -16,7 +16,7 @@ from pydantic import Field, ValidationError, model_validator
 from torch import Tensor
 
 from model.bigram import NeuralBigram
-from model.config import CONFIGS, MAX_STEPS, Kind, RunConfig, SampleConfig, TrainConfig
+from model.config import CONFIGS, MAX_HEADER, MAX_STEPS, Kind, RunConfig, SampleConfig, TrainConfig
 from model.corpus import BOUNDARY, Mode
 from model.dataset import Dataset
 from model.errors import InputError
@@ -30,7 +30,6 @@ from model.train import build_model
 # Every later release opens this format. To change what a file holds or means, raise the number
 # and convert older files in `_read_metadata`.
 FORMAT = 1
-MAX_HEADER = 2_000_000  # bytes: room for the largest vocabulary
 
 Line = Annotated[str, Field(max_length=120, pattern=r"^[^\p{Cc}]*$")]
 Token = Annotated[str, Field(min_length=1, max_length=64)]

@@ -10,6 +10,7 @@ from model.setting import Settings, setting
 MAX_STEPS = 100_000
 MAX_SEED = 2**31 - 1
 MAX_PROMPT = 5_000
+MAX_HEADER = 2_000_000  # bytes of a model file beside its weights: room for the largest vocabulary
 
 # fmt: off
 STEP_STOPS = (50, 100, 150, 200, 300, 400, 600, 800, 1000, 1500, 2000, 3000, 5000, 10_000, 20_000)

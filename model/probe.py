@@ -67,6 +67,17 @@ def shrunk(maps: Tensor, side: int) -> Tensor:
     return F.adaptive_max_pool2d(maps, side) if maps.shape[-1] > side else maps
 
 
+def trace_attention(model: GPT, ids: list[int], side: int, tap: Tap = untapped) -> Trace:
+    """Every head's map with at most `side` cells a side, and the last token's logits."""
+
+    def keep(name: str, value: Tensor) -> Tensor | None:
+        if name.endswith(".weights"):
+            return shrunk(value, side)
+        return value if name == "logits" else None
+
+    return trace(model, ids, tap, keep, slice(-1, None))
+
+
 def trace_token(model: GPT, ids: list[int], position: int, tap: Tap, side: int) -> Trace:
     """One token's vector under each name, its logits, and every head's map at a small size."""
 

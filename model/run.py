@@ -3,9 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel, model_validator
 
-from model.config import CONFIGS, Kind, RunConfig
+from model.config import CONFIGS, Kind, RunConfig, TrainConfig
 from model.errors import InputError
 from model.setting import Settings
 
@@ -45,6 +47,20 @@ class Recipe(Settings):
     def latest(self) -> RunConfig:
         return self.at(self.changes[-1].step) if self.changes else self.config
 
+    @property
+    def sees_future(self) -> bool:
+        return not getattr(self.config, "causal", True)
+
+    def tokens_read(self, steps: NDArray[np.int64]) -> NDArray[np.int64]:
+        """By a GPT, once it has taken each of these numbers of steps. Its batch may change."""
+        total, before = np.zeros_like(steps), 0
+        for since in (0, *(change.step for change in self.changes)):
+            if isinstance(config := self.at(since), TrainConfig):
+                size = config.batch_size * config.block_size
+                total += (size - before) * np.maximum(0, steps - since)
+                before = size
+        return total
+
     def changed(self, step: int, settings: dict[str, Any]) -> Self:
         """This recipe up to `step`, and from there on with these settings."""
         before = self.at(step)
@@ -58,6 +74,8 @@ class Recipe(Settings):
         if after.steps <= step:
             raise InputError(f"The run is at step {step}; ask for more steps than that.", "steps")
         changes = [change for change in self.changes if change.step <= step]
+        if new and changes and changes[-1].step == step:  # or a paused run's list would never end
+            new = changes.pop().settings | new
         changes += [Change(step=step, settings=new)] if new else []
         return self.model_copy(update={"changes": changes})
 

@@ -75,7 +75,7 @@ def judge(
     facts: Facts,
 ) -> Verdict | None:
     """None while there is too little to go on. `copied` is the share of samples in the text."""
-    if not getattr(recipe.config, "causal", True):
+    if recipe.sees_future:
         return Verdict(
             "cheating",
             "This model can see the token that it must predict, so its loss means nothing.",

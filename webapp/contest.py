@@ -1,7 +1,8 @@
 """Competing on held-out loss under a fixed budget: which runs count, and how they rank."""
 
 from collections.abc import Iterable
-from itertools import pairwise
+
+import numpy as np
 
 from model.config import TrainConfig
 from model.setting import Settings, setting
@@ -45,13 +46,7 @@ def why_not(record: RunRecord, budget: Budget, digest: str) -> str | None:
 
 def characters_read(record: RunRecord) -> int:
     """By a GPT's whole run, whose batch may have changed on the way."""
-    recipe = record.recipe
-    marks = [0, *(change.step for change in recipe.changes), recipe.latest.steps]
-    tokens = sum(
-        (end - start) * config.batch_size * config.block_size
-        for start, end in pairwise(marks)
-        if isinstance(config := recipe.at(start), TrainConfig)
-    )
+    tokens = int(record.recipe.tokens_read(np.array(record.recipe.latest.steps)))
     return round(tokens * record.dataset.facts.chars_per_token)
 
 

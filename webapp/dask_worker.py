@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import subprocess
 import sys
 
 import click
@@ -29,4 +30,7 @@ def worker(scheduler: str, workers: str | None, dask_options: tuple[str, ...]) -
         *("--preload", "webapp.jobs.training"),
         *dask_options,
     ]
-    os.execve(sys.executable, command, WORKER_ENVIRONMENT | dict(os.environ))
+    environment = WORKER_ENVIRONMENT | dict(os.environ)
+    if sys.platform == "win32":  # where exec starts a second process, and returns to the prompt
+        sys.exit(subprocess.run(command, env=environment).returncode)
+    os.execve(sys.executable, command, environment)

@@ -11,6 +11,7 @@ from model.errors import InputError
 
 Repo = Literal["distilbert/distilgpt2", "openai-community/gpt2"]
 
+NOT_INSTALLED = 'A GPT-2 needs an extra. In the checkout, run: .venv/bin/pip install ".[gpt2]"'
 WEIGHTS = "model.safetensors"
 FILES = ("config.json", "tokenizer.json", WEIGHTS)
 

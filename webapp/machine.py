@@ -1,6 +1,8 @@
 """How many cores and how much memory this process may use. A container has less than its host."""
 
+import ctypes
 import os
+import sys
 from pathlib import Path
 
 import psutil
@@ -8,6 +10,7 @@ import psutil
 CGROUP = Path("/sys/fs/cgroup")
 WORKER_MEMORY = 450_000_000  # torch, and room for a small model
 SERVER_MEMORY = 200_000_000
+LARGE = 2_000_000  # bytes of a text, after which memory is worth handing back
 
 
 def cores(cgroup: Path = CGROUP) -> int:
@@ -30,6 +33,12 @@ def workers(class_mode: bool, cgroup: Path = CGROUP) -> int:
     """One per core for a class. One person needs two: one trains while the other answers."""
     wanted = max(2, cores(cgroup)) if class_mode else 2
     return max(1, min(wanted, (memory(cgroup) - SERVER_MEMORY) // WORKER_MEMORY))
+
+
+def release_memory() -> None:
+    """Hand freed memory back. glibc would keep all that a large text once took, for good."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def _numbers(cgroup: Path, *files: str) -> list[int]:

@@ -1,12 +1,13 @@
 """What can be asked of a trained model. Routes parse these, and jobs answer them."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from model.config import SampleConfig
 from model.setting import Settings
 
+Answer = dict[str, Any]
 Index = Annotated[int, Field(ge=0, le=1_000_000)]
 
 

@@ -32,3 +32,10 @@ def test_what_cannot_change_mid_run_is_refused(field, value):
 def test_a_recipe_survives_json(config):
     recipe = Recipe(config=config).changed(5, {"steps": 7, "learning_rate": 1})
     assert Recipe.model_validate_json(recipe.model_dump_json()) == recipe
+
+
+def test_changes_at_one_step_are_kept_as_one():
+    recipe = RECIPE.changed(10, {"steps": 200})
+    for rate in (0.2, 0.3, 0.4):
+        recipe = recipe.changed(10, {"learning_rate": rate})
+    assert [change.settings for change in recipe.changes] == [{"steps": 200, "learning_rate": 0.4}]

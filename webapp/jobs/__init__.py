@@ -13,10 +13,13 @@ from collections import OrderedDict
 from dataclasses import dataclass
 from typing import Any
 
+from model.dataset import Dataset
 from model.errors import InputError
+from webapp import machine
 
-KEPT_BYTES = 48_000_000  # of supplied arguments; what is built from them is a few times larger
+KEPT_BYTES = 200_000_000
 KEPT_VALUES = 40
+PRETRAINED = "pretrained:open_model"  # larger than all the room, and too slow to build again
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,13 @@ _one_at_a_time = threading.Lock()
 
 def execute(job: str, args: tuple[Any, ...], threads: int) -> Any:
     importlib.import_module("torch").set_num_threads(threads)
-    return _call(job, args)
+    used: set[str] = set()
+    try:
+        return _call(job, args, used)
+    finally:
+        large = any(isinstance(arg, bytes) and len(arg) > machine.LARGE for arg in args)
+        if _make_room(used) > 10 * machine.LARGE or large:
+            machine.release_memory()
 
 
 def attempt(job: str, args: tuple[Any, ...], threads: int) -> tuple[Any, Exception | None]:
@@ -56,23 +65,36 @@ def attempt(job: str, args: tuple[Any, ...], threads: int) -> tuple[Any, Excepti
         return None, error
 
 
-def _call(job: str, args: tuple[Any, ...]) -> Any:
+def _call(job: str, args: tuple[Any, ...], used: set[str]) -> Any:
     function = pkgutil.resolve_name(f"{__name__}.{job}")
-    return function(*[_value(arg) if isinstance(arg, Kept) else arg for arg in args])
+    return function(*[_value(arg, used) if isinstance(arg, Kept) else arg for arg in args])
 
 
-def _value(kept: Kept) -> Any:
+def _value(kept: Kept, used: set[str]) -> Any:
+    used.add(kept.key)
     if kept.key not in _kept:
         if kept.args is None:
             raise Missing(kept.key)
-        size = sum(len(arg) for arg in kept.args if isinstance(arg, bytes))
-        _kept[kept.key] = _call(kept.job, kept.args), size
-        while len(_kept) > KEPT_VALUES or (
-            len(_kept) > 3 and sum(size for _, size in _kept.values()) > KEPT_BYTES
-        ):
-            _kept.popitem(last=False)
+        value = _call(kept.job, kept.args, used)
+        _kept[kept.key] = value, 0 if kept.job == PRETRAINED else _size(value)
     _kept.move_to_end(kept.key)
     return _kept[kept.key][0]
+
+
+def _size(value: Any) -> int:
+    """The bytes of a model, or of a dataset with the texts that are decoded from it."""
+    if isinstance(value, Dataset):
+        return (value.train.nbytes + value.val.nbytes) * 3 // 2
+    return sum(weight.nbytes for weight in value.parameters())
+
+
+def _make_room(used: set[str]) -> int:
+    """Forget what has gone unused longest, but no argument of this job. Returns the bytes freed."""
+    total, freed = sum(size for _, size in _kept.values()), 0
+    for key in [key for key in _kept if key not in used]:
+        if len(_kept) > KEPT_VALUES or (_kept[key][1] and total - freed > KEPT_BYTES):
+            freed += _kept.pop(key)[1]
+    return freed
 
 
 def start_worker() -> None:

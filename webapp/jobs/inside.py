@@ -1,6 +1,5 @@
 """Jobs that follow a prompt through a GPT: the map, one head, the lens and the embeddings."""
 
-from typing import Any
 from weakref import WeakKeyDictionary
 
 import torch
@@ -14,9 +13,7 @@ from model.habits import Habit, measure_habits
 from model.tap import silencing
 from webapp.jobs.counting import shown_tokens
 from webapp.jobs.looking import describe_prompt, likeliest, packed
-from webapp.questions import HeadLook, Look, TokenLook
-
-Answer = dict[str, Any]
+from webapp.questions import Answer, HeadLook, Look, TokenLook
 
 THUMBNAIL = 24  # cells along the side of a head's map, where all heads are shown
 OVERVIEW = 128  # and where one is

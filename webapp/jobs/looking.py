@@ -11,7 +11,7 @@ from model.config import SampleConfig
 from model.dataset import Dataset
 from model.errors import InputError
 from model.gpt import GPT
-from model.probe import Trace, shrunk, trace
+from model.probe import Trace, trace_attention
 from model.sample import draw_samples, next_probabilities
 from model.tap import silencing
 from webapp.questions import Look, Watch
@@ -26,13 +26,15 @@ def sample(model: GPT | NeuralBigram, data: Dataset, look: Look) -> dict[str, An
 
 
 def inspect(model: GPT, data: Dataset, look: Look) -> dict[str, Any]:
-    seen = follow(model, data, look)
-    if seen.attention.numel() > MAX_CELLS:
+    ids, config = data.tokenizer.encode_prompt(look.prompt), model.config
+    cells = config.n_layer * config.n_head * min(len(ids), config.block_size) ** 2
+    if cells > MAX_CELLS:
         raise InputError(
-            f"That is {seen.attention.numel():,} attention weights; one answer holds "
-            f"{MAX_CELLS:,}. Use a shorter prompt.",
+            f"That is {cells:,} attention weights; one answer holds {MAX_CELLS:,}. "
+            "Use a shorter prompt.",
             "prompt",
         )
+    seen = trace_attention(model, ids, len(ids), silencing(look.silence))
     return describe_prompt(seen, data) | {
         "attention": seen.attention.tolist(),
         "logits": seen.logits[-1].tolist(),
@@ -49,15 +51,11 @@ def live_view(model: GPT | NeuralBigram, data: Dataset, watch: Watch) -> dict[st
 
 def glance(model: GPT, data: Dataset, config: SampleConfig) -> dict[str, Any]:
     """Small attention maps and the likeliest next tokens: one forward pass."""
-    seen = trace(model, data.tokenizer.encode_prompt(config.prompt))
+    seen = trace_attention(model, data.tokenizer.encode_prompt(config.prompt), THUMBNAIL)
     return describe_prompt(seen, data) | {
-        "attention": thumbnails(seen),
+        "attention": packed(seen.attention),
         "next": likeliest(seen.logits[-1], data, config),
     }
-
-
-def follow(model: GPT, data: Dataset, look: Look) -> Trace:
-    return trace(model, data.tokenizer.encode_prompt(look.prompt), silencing(look.silence))
 
 
 def describe_prompt(seen: Trace, data: Dataset) -> dict[str, Any]:
@@ -67,11 +65,6 @@ def describe_prompt(seen: Trace, data: Dataset) -> dict[str, Any]:
         "ids": seen.ids,
         "dropped": data.tokenizer.decode(seen.dropped[data.is_list :]),
     }
-
-
-def thumbnails(seen: Trace) -> dict[str, Any]:
-    """Every head's map. A long prompt's cells are merged, keeping the strongest."""
-    return packed(shrunk(seen.attention, THUMBNAIL))
 
 
 def likeliest(logits: Tensor, data: Dataset, config: SampleConfig) -> list[dict[str, Any]]:

@@ -3,7 +3,6 @@
 import statistics
 import time
 from itertools import pairwise
-from typing import Any
 
 import torch
 
@@ -17,9 +16,7 @@ from model.sample import generate
 from model.score import accuracy, baseline_smoothing, counted, held_out_loss
 from model.size import operations_per_token
 from model.tap import Tap, silencing, untapped
-from webapp.questions import LayerLook, Look
-
-Answer = dict[str, Any]
+from webapp.questions import Answer, LayerLook, Look
 
 SCORED_TOKENS = 8192  # of held-out text, at most
 SCORED_OPERATIONS = 5e8  # so a larger model is scored on fewer

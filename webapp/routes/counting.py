@@ -63,8 +63,4 @@ def surprise_counted(text: TextRecord, body: Scored) -> Answer:
 
 
 def _ask(text: TextRecord, tokens: TokenizerConfig, job: str, *args: object) -> Answer:
-    dataset = playground.library.dataset(me, text, tokens)
-    answer = playground.pool.call(
-        me.id, f"counting:{job}", playground.library.supply(dataset), *args
-    )
-    return answer | {"facts": dataset.facts, "baselines": dataset.baselines}
+    return playground.library.count(me, text, tokens, job, *args)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 from flask import Response
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from pydantic import Field
 
 from model.errors import InputError
@@ -88,23 +88,11 @@ def _rows(run: Run) -> Iterator[tuple[object, ...]]:
 def _axes(run: Run, steps: ArrayLike) -> Answer:
     """Steps, with the tokens read and the seconds computed by then. Hold `run.changed`."""
     at, record = np.asarray(steps, dtype=np.int64), run.record
+    recipe, whole = record.recipe, record.dataset.facts.train_tokens  # a bigram's step reads it all
     timed = {0: 0.0, record.step: record.seconds} | {s.step: s.seconds for s in run.curve.scores}
     known, seconds = zip(*sorted(timed.items()), strict=True)
     return {
         "step": at.tolist(),
-        "tokens": _tokens(run, at).tolist(),
+        "tokens": (recipe.tokens_read(at) if recipe.kind == "gpt" else at * whole).tolist(),
         "seconds": np.interp(at, known, seconds).round(4).tolist(),
     }
-
-
-def _tokens(run: Run, steps: NDArray[np.int64]) -> NDArray[np.int64]:
-    """A bigram reads the whole training part at each step. A GPT's batch may change on the way."""
-    recipe, total, before = run.record.recipe, np.zeros_like(steps), 0
-    if recipe.kind == "bigram":
-        return steps * run.record.dataset.facts.train_tokens
-    for since in (0, *(change.step for change in recipe.changes)):
-        config = recipe.at(since).model_dump()
-        size = config["batch_size"] * config["block_size"]
-        total += (size - before) * np.maximum(0, steps - since)
-        before = size
-    return total

@@ -10,16 +10,17 @@ from werkzeug.exceptions import Forbidden
 from werkzeug.local import LocalProxy
 
 from model.errors import InputError
+from webapp import machine
 from webapp.classroom.room import Classroom
 from webapp.errors import NotFound, TooLarge
 from webapp.playground import Playground
+from webapp.questions import Answer as Answer
 from webapp.store.records import Person
 
 JSON_BYTES = 100_000
 COOKIE = "lm_playground"
 TEACHERS = "/api/teacher"  # only the teacher reaches a path that begins so
 
-Answer = dict[str, Any]
 View = TypeVar("View", bound=Callable[..., Any])
 Name = Annotated[
     str,
@@ -92,6 +93,8 @@ def read_body(limit: int, advice: str = "") -> bytes:
         raise TooLarge(f"That is over the limit of {limit / 1e6:.3g} MB. {advice}".strip())
     if len(body) < (request.content_length or 0):
         raise InputError("The upload broke off, so nothing was kept. Send it again.")
+    if len(body) > machine.LARGE:
+        g.held.callback(machine.release_memory)
     return body
 
 

@@ -4,6 +4,7 @@ from model.config import TokenizerConfig
 from webapp import contest
 from webapp.classroom.leaderboard import Entry
 from webapp.routes.kit import Answer, Routes, me, playground
+from webapp.standings import Standings
 
 routes = Routes("leaderboard", __name__, url_prefix="/api")
 
@@ -14,18 +15,15 @@ RECENT = 5  # of your own runs that are explained
 @routes.get("/leaderboard")
 def leaderboard() -> Answer:
     """Everyone's best held-out loss within the budget, and whether your latest runs count."""
-    room = playground.classroom
-    budget = room.rules.budget if room else contest.Budget()
-    names = {person.id: person.name for person in (room.roster.students() if room else [me])}
-    text = playground.library.get(me, budget.corpus)
-    best = [e for e in playground.leaderboard.entries(budget, text.digest) if e.owner in names]
+    standings = Standings(playground, me)
+    text = standings.text
     return {
-        "budget": budget,
+        "budget": standings.budget,
         "corpus_name": text.name,
         "baselines": playground.library.dataset(me, text, TokenizerConfig()).baselines,
         "entries": [
-            _entry(rank, names[entry.owner], entry)
-            for rank, entry in enumerate(best, 1)
+            _entry(rank, standings.names[entry.owner], entry)
+            for rank, entry in enumerate(standings.lately(), 1)
             if rank <= TOP or entry.owner == me.id
         ],
         "yours": [
@@ -33,7 +31,7 @@ def leaderboard() -> Answer:
                 "run": run.id,
                 "name": run.name,
                 "loss": contest.loss_per_character(run),
-                "why_not": contest.why_not(run, budget, text.digest),
+                "why_not": standings.why_not(run),
             }
             for run in playground.runs.records(me.id)[: -RECENT - 1 : -1]
         ],

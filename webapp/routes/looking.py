@@ -1,9 +1,9 @@
 """Putting a prompt to a run's model."""
 
-from model.errors import InputError
 from model.setting import Settings
 from webapp.questions import Index, Look, Watch
 from webapp.routes.kit import Answer, Routes, me, playground
+from webapp.scheduler.inspector import require_kind
 from webapp.scheduler.run import Run
 
 routes = Routes("looking", __name__, url_prefix="/api/runs/<run>")
@@ -16,18 +16,10 @@ class Example(Settings):
     second: Index | None = None
 
 
-def require_kind(run: Run, kind: str) -> None:
-    if run.record.recipe.kind != kind:
-        raise InputError(
-            f"Only a {'GPT' if kind == 'gpt' else 'neural bigram'} has this view.", "kind"
-        )
-
-
 @routes.post("/sample")
 def sample(run: Run, body: Look) -> Answer:
     """Draw samples. Each says which parts of it stand in the training part."""
-    playground.planner.check_sampling(run.record.recipe.config, run.record.dataset.facts, body)
-    return playground.viewer.look(me.id, run, "looking:sample", body)
+    return playground.viewer.sample(me.id, run, body)
 
 
 @routes.post("/inspect")
@@ -47,9 +39,6 @@ def glance(run: Run, body: Look) -> Answer:
 @routes.post("/watch")
 def watch(run: Run, body: Watch) -> Answer:
     """Set the prompt and sampling of the stream's `view` events, and get such a view now."""
-    if run.record.owner != me.id:  # a teacher's look does not change a student's page
-        playground.planner.check_sampling(run.record.recipe.config, run.record.dataset.facts, body)
-        return playground.viewer.ask(me.id, run, "looking:live_view", body)
     return playground.viewer.watch(me.id, run, body)
 
 

@@ -3,6 +3,7 @@
 import functools
 import gzip
 import importlib.metadata
+import mimetypes
 from pathlib import Path
 
 from flask import Response, render_template, request
@@ -17,6 +18,10 @@ from webapp.routes.kit import Answer, Routes, me, playground, public
 routes = Routes("pages", __name__)
 
 PLOTLY = importlib.metadata.distribution("plotly")
+
+# Windows takes these from its registry, where .js is often text/plain. No module would then load.
+mimetypes.add_type("text/javascript", ".js")
+mimetypes.add_type("text/css", ".css")
 
 
 @routes.get("/")

@@ -34,7 +34,7 @@ def load_pretrained(body: Choice) -> tuple[Answer, int]:
     if not _allowed():
         raise Forbidden("In a class, only the teacher can load a GPT-2.")
     if not hub.is_installed():
-        raise Conflict("Loading a GPT-2 needs an extra: pip install 'lm-playground[gpt2]'.")
+        raise Conflict(hub.NOT_INSTALLED)
     if not hub.is_present(body.repo):
         size = hub.MODELS[body.repo].size
         playground.fetcher.start(body.repo, size, partial(hub.fetch, body.repo))

@@ -4,9 +4,10 @@ from flask import Response
 
 from model.config import TrainConfig
 from webapp import contest
-from webapp.routes.kit import TEACHERS, Routes, classroom, playground
+from webapp.routes.kit import TEACHERS, Routes, classroom, me, playground
 from webapp.routes.spreadsheet import csv_download
 from webapp.scheduler.planner import count_weights
+from webapp.standings import Standings
 from webapp.store.records import RunRecord
 
 routes = Routes("results", __name__, url_prefix=TEACHERS)
@@ -21,18 +22,16 @@ COLUMNS = (
 @routes.get("/results.csv")
 def results() -> Response:
     """One row for each run of each student, and one for a student who has none."""
-    budget = classroom.rules.budget
-    digest = classroom.text(budget.corpus).digest
-    students = classroom.roster.students()
+    students, standings = classroom.roster.students(), Standings(playground, me)
     runs = {student.id: playground.runs.records(student.id) for student in students}
-    best = contest.standings((run for own in runs.values() for run in own), budget, digest)
+    best = standings.among(run for own in runs.values() for run in own)
     ranks = {run.id: rank for rank, run in enumerate(best, 1)}
     rows: list[dict[str, object]] = []
     for student in students:
         own = [
             _cells(run)
             | {"rank": ranks.get(run.id)}
-            | {"why_it_does_not_count": contest.why_not(run, budget, digest)}
+            | {"why_it_does_not_count": standings.why_not(run)}
             for run in runs[student.id]
         ]
         rows += [{"student": student.name} | cells for cells in own or [{}]]

@@ -11,6 +11,7 @@ from model.errors import InputError
 from model.presets import PRESETS, resolve
 from model.texts import TEXTS
 from model.verdict import blew_up, judge
+from webapp.contest import loss_per_character
 from webapp.routes.kit import Answer, playground
 from webapp.scheduler.planner import count_weights
 from webapp.scheduler.run import Run
@@ -18,7 +19,7 @@ from webapp.store.records import RunRecord
 
 
 def summarise(record: RunRecord) -> Answer:
-    recipe, dataset, loss = record.recipe, record.dataset, record.val_loss
+    recipe, dataset = record.recipe, record.dataset
     hidden = {"owner", "dataset", "recipe", "head", "checkpoints", "state_size", "reserved"}
     return record.model_dump(exclude=hidden) | {
         "kind": recipe.kind,
@@ -31,8 +32,8 @@ def summarise(record: RunRecord) -> Answer:
         "weights": count_weights(recipe.config, dataset.facts),
         "weights_step": record.head or 0,
         "checkpoints": sorted(record.kept_steps),
-        "val_loss_per_char": None if loss is None else loss / dataset.facts.chars_per_token,
-        "sees_future": not getattr(recipe.config, "causal", True),
+        "val_loss_per_char": loss_per_character(record),
+        "sees_future": recipe.sees_future,
         "text_digest": dataset.digest,
         "facts": dataset.facts,
         "baselines": dataset.baselines,

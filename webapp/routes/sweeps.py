@@ -5,7 +5,6 @@ from typing import Any
 from pydantic import Field
 
 from model.setting import Settings
-from webapp.errors import NotFound
 from webapp.questions import Index
 from webapp.routes.kit import Answer, Name, Routes, me, playground, require_owner
 from webapp.routes.runs import Pace
@@ -38,9 +37,7 @@ def start_sweep(body: NewSweep) -> tuple[Answer, int]:
 @routes.get("/sweeps/<id>")
 def get_sweep(id: str) -> Answer:
     """One of your sweeps, with its runs as they stand."""
-    if not (records := [r for r in playground.runs.records(me.id) if r.sweep == id]):
-        raise NotFound("There is no such sweep. Its runs may have been deleted.")
-    return _sweep(records)
+    return _sweep(playground.runs.of_sweep(me.id, id))
 
 
 @routes.post("/runs/<run>/fork")

@@ -4,6 +4,7 @@ import secrets
 from contextlib import suppress
 from typing import Any
 
+from model.config import MAX_HEADER
 from model.errors import InputError
 from model.run import Recipe, Score, State
 from model.texts import TEXTS
@@ -12,8 +13,6 @@ from webapp.scheduler.library import lane_for
 from webapp.scheduler.run import Run
 from webapp.scheduler.runs import Runs
 from webapp.store.records import EVERYONE, Curve, DatasetRecord, Person, RunRecord, TextRecord
-
-HEADER_BYTES = 2_000_000  # of a model file, beside its weights
 
 
 class Files:
@@ -25,7 +24,7 @@ class Files:
     @property
     def max_bytes(self) -> int:
         limits = self.planner.limits
-        return min(4 * limits.weights + HEADER_BYTES, limits.upload_megabytes * 1_000_000)
+        return min(4 * limits.weights + MAX_HEADER, limits.upload_megabytes * 1_000_000)
 
     def model_file(self, person: Person, run: Run, step: int | None) -> bytes:
         record = run.record

@@ -9,6 +9,7 @@ from model.reading import ReadOptions
 from model.texts import TEXTS, Download
 from webapp import downloads
 from webapp.errors import Conflict, NotFound
+from webapp.questions import Answer
 from webapp.scheduler.pool import Lane, Pool
 from webapp.scheduler.workers import Supply
 from webapp.store import Store
@@ -70,6 +71,14 @@ class Library:
             record = DatasetRecord(key=key, digest=text.digest, size=len(content), **fields)
             self.store.save_dataset(record, content)
             return record
+
+    def count(
+        self, person: Person, text: TextRecord, tokens: TokenizerConfig, job: str, *args: object
+    ) -> Answer:
+        """The answer of a job on the text's counts, with the text's sizes and baselines."""
+        dataset = self.dataset(person, text, tokens)
+        answer: Answer = self.pool.call(person.id, f"counting:{job}", self.supply(dataset), *args)
+        return answer | {"facts": dataset.facts, "baselines": dataset.baselines}
 
     def supply(self, dataset: DatasetRecord) -> Supply:
         """The dataset as a job's argument."""

@@ -40,6 +40,11 @@ class Runs:
         stored = self.store.runs(owner)
         return [run.record if (run := self._open.get(record.id)) else record for record in stored]
 
+    def of_sweep(self, owner: str, sweep: str) -> list[RunRecord]:
+        if not (records := [record for record in self.records(owner) if record.sweep == sweep]):
+            raise NotFound("There is no such sweep. Its runs may have been deleted.")
+        return records
+
     def plan(self, person: Person, order: Order, alone: bool = True) -> Plan:
         return self.planner.plan(person, order, alone and not self.coach.active)
 
@@ -65,10 +70,15 @@ class Runs:
         kind = "GPT" if recipe.kind == "gpt" else "Bigram"
         return f"{kind} {self.store.next_run_number(person.id)}"
 
-    def draft(self, person: Person, plan: Plan) -> Run:
+    def untrained(self, person: Person, plan: Plan) -> Run:
         """A plan's untrained model, which can be looked at like any run's."""
         record = _record(person, plan, name="Untrained", origin="draft", state="paused")
-        run = self._open[record.id] = Run(self.store, record, Curve())
+        return Run(self.store, record, Curve())
+
+    def draft(self, person: Person, plan: Plan) -> Run:
+        """The same, kept for a while so that requests can name it."""
+        run = self.untrained(person, plan)
+        self._open[run.record.id] = run
         self._drafts[person.id].append(run)
         return run
 
@@ -168,9 +178,10 @@ class Runs:
 
     def wake_streams(self) -> None:
         """Have every stream look again, after something that concerns them all."""
-        for run in list(self._open.values()):
-            with run.changed:
-                run.announce()
+        for reference in self._open.valuerefs():  # values() fails if a run is opened meanwhile
+            if run := reference():
+                with run.changed:
+                    run.announce()
 
     def _go(self, run: Run) -> None:
         record = run.record

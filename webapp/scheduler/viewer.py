@@ -7,6 +7,7 @@ from typing import Any
 
 from model.config import SampleConfig, TrainConfig
 from model.errors import InputError
+from webapp.jobs import PRETRAINED
 from webapp.questions import Look, Watch
 from webapp.scheduler.library import Library
 from webapp.scheduler.planner import Planner
@@ -21,7 +22,7 @@ PRETRAINED_WORKER = 0  # a GPT-2 is too large for every worker to keep
 
 def pretrained_model(repo: str) -> Supply:
     """A GPT-2 as a job's argument. Only its name travels."""
-    return Supply(repo, "pretrained:open_model", lambda: (repo,))
+    return Supply(repo, PRETRAINED, lambda: (repo,))
 
 
 class Viewer:
@@ -69,10 +70,16 @@ class Viewer:
         )
         return self.ask(person, run, job, look, *args, step=look.step)
 
+    def sample(self, person: str, run: Run, look: Look) -> dict[str, Any]:
+        self.planner.check_sampling(run.record.recipe.config, run.record.dataset.facts, look)
+        return self.look(person, run, "looking:sample", look)
+
     def watch(self, person: str, run: Run, watch: Watch) -> dict[str, Any]:
         """Change what the live view shows, and return it. A bad prompt leaves it as it was."""
         self.planner.check_sampling(run.record.recipe.config, run.record.dataset.facts, watch)
         view = self.ask(person, run, "looking:live_view", watch)
+        if person != run.record.owner:  # a teacher's look does not change a student's page
+            return view
         with run.changed:
             run.watch, run.view = watch, view
             self.refresh(run)
@@ -84,8 +91,8 @@ class Viewer:
         stale = run.view is None or run.view["step"] != (record.head or 0)
         early = record.active and (record.head is None or time.monotonic() < run.next_view)
         if run.watchers and stale and not (run.viewing or early or run.deleted):
-            run.viewing = True
             step, task = self._task(record.owner, run, "looking:live_view", (run.watch,), None)
+            run.viewing = True
             task.future.add_done_callback(partial(self._viewed, run, run.watch, step, task))
             self.pool.submit(task)
 

@@ -31,7 +31,7 @@ class Page(dict[str, str]):
         try:
             return {n: _parser(group, n)(self[key := k]) for n, k in keys.items() if k in self}
         except ValidationError as error:
-            raise InputError(f"{key}={self[key]}: {error.errors()[0]['msg']}") from None
+            raise InputError(f"{key}={self[key]}: {error.errors()[0]['msg']}", key) from None
 
     def order(self, kind: Kind) -> Order:
         """The run that Train would start."""

@@ -17,6 +17,7 @@ from webapp.tutor.page import Page
 from webapp.tutor.progress import Attempt, Progress
 from webapp.tutor.readings import READINGS, NotYet
 
+MISTAKES = (jinja2.TemplateError, NotYet, TypeError, ValueError, ArithmeticError, LookupError)
 UNUSUAL = (
     "**Your page differs from what this step expects,** so some of this may not fit it. "
     "Set the page up again to see the usual result.\n\n"
@@ -104,6 +105,6 @@ class Tutor:
             yield
         except InputError:
             raise
-        except (jinja2.TemplateError, NotYet, TypeError, ValueError, ArithmeticError) as error:
+        except MISTAKES as error:
             reason = str(error) or "It uses a run that cannot exist yet"
             raise Conflict(f"{self.id}.toml, step {number}: {reason}.") from error

@@ -121,3 +121,38 @@ def test_a_learner_whose_page_breaks_a_claim_is_told(api):
     learner = Learner(api, "3-memorising", 1).next()
     learner.page["text"] = "sort"
     assert "differs" in learner.check()["lesson"]["steps"][0]["explanation"]
+
+
+def asked(server, client, explanation, link):
+    """The answer to a check of a one-step lesson with this explanation."""
+    (server.data_dir / "lessons").mkdir(exist_ok=True)
+    path = server.data_dir / "lessons" / "asking.toml"
+    step = f'title = "B"\nquestion = "C"\ntask = "D"\nexplanation = "{explanation}"'
+    path.write_text(f'title = "A"\n[[step]]\n{step}')
+    try:
+        client.ok("POST", "/api/lessons/asking/predict", {"step": 1, "prediction": "E"})
+        return client.ok("POST", "/api/lessons/asking/check", {"step": 1, "link": link})
+    finally:
+        path.unlink()
+
+
+@pytest.mark.parametrize(
+    ("reading", "link", "done"),
+    [
+        ("count.samples", "sample.count=3&sample.max_tokens=9", True),
+        ("count.loss()", "count.smoothing=x", False),
+        ("gpt.weights", "gpt.n_embd=64&gpt.n_head=3", False),
+        ("gpt.habit(0, page['attention.head'] | int)", "attention.head=-9", False),
+    ],
+)
+def test_a_learners_link_is_never_blamed_on_the_lesson(server, api, reading, link, done):
+    assert asked(server, api, f"{{{{ {reading} }}}}", link)["done"] is done
+
+
+@pytest.mark.parametrize("reading", ["gpt.samples()", "gpt.without([(0, 0)])"])
+def test_a_class_s_limits_hold_in_a_lesson(school, reading):
+    student, explanation = school.join(), f"{{{{ {reading} }}}}"
+    assert not asked(school, student, explanation, "gpt.n_embd=512")["done"]
+    assert asked(school, student, explanation, "")["done"]
+    school.teacher.ok("PATCH", "/api/teacher/limits", {"job_seconds": 0.0005})
+    assert not asked(school, student, explanation, "")["done"]

@@ -106,7 +106,7 @@ async function offerGpt2() {
     models.map(choice),
   );
   if (!allowed) fill(problem, "In a class, only the teacher can load one.");
-  else if (!installed) fill(problem, "This needs an extra: pip install 'lm-playground[gpt2]'");
+  else if (!installed) fill(problem, 'In the checkout, first run: .venv/bin/pip install ".[gpt2]"');
   const box = dialog(
     { name: "gpt2", title: "Look inside a real GPT-2" },
     h(
