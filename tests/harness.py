@@ -6,7 +6,7 @@ import re
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import httpx
@@ -85,7 +85,10 @@ class Server:
         self.url = f"http://127.0.0.1:{self.port}"
         self.client = Client(self.url)
         if wait:
-            wait_for(lambda: self.client.get("/healthz").is_success)
+            with ExitStack() as unless_healthy:
+                unless_healthy.callback(Server.__exit__, self)
+                wait_for(lambda: self.client.get("/healthz").is_success)
+                unless_healthy.pop_all()
 
     @property
     def log(self):

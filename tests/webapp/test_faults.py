@@ -18,12 +18,12 @@ SABOTAGE = f"""
 import os, sys
 if "--multiprocessing-fork" in sys.orig_argv:
     from webapp import jobs
-    call = jobs._call
-    def sabotaged(job, args):
+    execute = jobs.execute
+    def sabotaged(job, args, *more):
         if job == "training:train" and args[1].config.seed == {LETHAL}:
             os._exit(1)
-        return call(job, args)
-    jobs._call = sabotaged
+        return execute(job, args, *more)
+    jobs.execute = sabotaged
 """
 
 
