@@ -9,6 +9,7 @@ from model.errors import InputError
 from model.run import Recipe, Score, State
 from model.texts import TEXTS
 from webapp.errors import Conflict
+from webapp.scheduler import costs
 from webapp.scheduler.library import lane_for
 from webapp.scheduler.run import Run
 from webapp.scheduler.runs import Runs
@@ -118,7 +119,7 @@ class Files:
         dataset = self.library.dataset(person, text, config)
         facts = dataset.facts
         with suppress(InputError):  # too long to score: the model still works without its text
-            self.planner.check_reading(config, facts, 1, facts.val_tokens, "file")
+            costs.check_reading(self.planner.limits, config, facts, 1, facts.val_tokens, "file")
             args = "exporting:score_model_file", saved, self.library.supply(dataset)
             if facts.val_tokens and (score := self.pool.call(person.id, *args, lane="bulk")):
                 return dataset, score

@@ -7,6 +7,7 @@ from model.config import GPTConfig, Kind, TrainConfig
 from model.errors import InputError
 from webapp.errors import Conflict
 from webapp.questions import Answer, Breakage, LayerLook, Look
+from webapp.scheduler import costs
 from webapp.scheduler.run import Run
 from webapp.scheduler.viewer import Viewer
 
@@ -75,4 +76,5 @@ class Inspector:
         return min(self.shape.block_size, self._facts.val_tokens)
 
     def _afford(self, passes: int, tokens: int, field: str) -> None:
-        self._viewer.planner.check_reading(self._settings, self._facts, passes, tokens, field)
+        limits = self._viewer.planner.limits
+        costs.check_reading(limits, self._settings, self._facts, passes, tokens, field)

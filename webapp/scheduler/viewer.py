@@ -9,6 +9,7 @@ from model.config import SampleConfig, TrainConfig
 from model.errors import InputError
 from webapp.jobs import PRETRAINED
 from webapp.questions import Look, Watch
+from webapp.scheduler import costs
 from webapp.scheduler.library import Library
 from webapp.scheduler.planner import Planner
 from webapp.scheduler.pool import Pool, Task
@@ -65,18 +66,18 @@ class Viewer:
                     "heads, counted from 0.",
                     "silence" if (layer, part) in look.silence else "layer",
                 )
-        self.planner.check_reading(
-            config, run.record.dataset.facts, 1, self._prompt_tokens(run, look), "prompt"
-        )
+        facts = run.record.dataset.facts
+        tokens = min(len(look.prompt) / facts.chars_per_token, getattr(config, "block_size", 1))
+        costs.check_reading(self.planner.limits, config, facts, 1, int(tokens), "prompt")
         return self.ask(person, run, job, look, *args, step=look.step)
 
     def sample(self, person: str, run: Run, look: Look) -> dict[str, Any]:
-        self.planner.check_sampling(run.record.recipe.config, run.record.dataset.facts, look)
+        self._check_sampling(run, look)
         return self.look(person, run, "looking:sample", look)
 
     def watch(self, person: str, run: Run, watch: Watch) -> dict[str, Any]:
         """Change what the live view shows, and return it. A bad prompt leaves it as it was."""
-        self.planner.check_sampling(run.record.recipe.config, run.record.dataset.facts, watch)
+        self._check_sampling(run, watch)
         view = self.ask(person, run, "looking:live_view", watch)
         if person != run.record.owner:  # a teacher's look does not change a student's page
             return view
@@ -117,6 +118,6 @@ class Viewer:
             task.worker, task.threads = PRETRAINED_WORKER, self.planner.cores
         return step, task
 
-    def _prompt_tokens(self, run: Run, config: SampleConfig) -> int:
-        tokens = len(config.prompt) / run.record.dataset.facts.chars_per_token
-        return int(min(tokens, getattr(run.record.recipe.config, "block_size", 1)))
+    def _check_sampling(self, run: Run, asked: SampleConfig) -> None:
+        record = run.record
+        costs.check_sampling(self.planner.limits, record.recipe.config, record.dataset.facts, asked)
