@@ -64,3 +64,11 @@ def test_deleting_a_run_ends_its_stream(api):
     api.ok("DELETE", f"/api/runs/{id}")
     assert list(events)[-1][0] == "end"
     api.refused("GET", f"/api/runs/{id}/events", status=404)
+
+
+def test_a_stream_starts_no_view_that_is_past_the_limit(school):
+    student = school.join()
+    id = student.train({"steps": 5})["id"]
+    assert "view" in dict(student.events(id))
+    school.teacher.ok("PATCH", "/api/teacher/limits", {"job_seconds": 0.0001})
+    assert "view" not in dict(student.events(student.train({"steps": 5})["id"]))

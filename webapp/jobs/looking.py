@@ -13,7 +13,7 @@ from model.errors import InputError
 from model.gpt import GPT
 from model.probe import Trace, trace_attention
 from model.sample import draw_samples, next_probabilities
-from model.tap import silencing
+from model.tap import Tap, silencing, untapped
 from webapp.questions import Look, Watch
 
 BARS = 12  # likeliest next tokens
@@ -46,12 +46,16 @@ def inspect(model: GPT, data: Dataset, look: Look) -> dict[str, Any]:
 def live_view(model: GPT | NeuralBigram, data: Dataset, watch: Watch) -> dict[str, Any]:
     sampling = watch if watch.continue_prompt else watch.model_copy(update={"prompt": ""})
     view: dict[str, Any] = {"samples": draw_samples(model, data, sampling)}
-    return view | (glance(model, data, watch) if isinstance(model, GPT) else {})
+    return view | (_glance(model, data, watch, untapped) if isinstance(model, GPT) else {})
 
 
-def glance(model: GPT, data: Dataset, config: SampleConfig) -> dict[str, Any]:
+def glance(model: GPT, data: Dataset, look: Look) -> dict[str, Any]:
     """Small attention maps and the likeliest next tokens: one forward pass."""
-    seen = trace_attention(model, data.tokenizer.encode_prompt(config.prompt), THUMBNAIL)
+    return _glance(model, data, look, silencing(look.silence))
+
+
+def _glance(model: GPT, data: Dataset, config: SampleConfig, tap: Tap) -> dict[str, Any]:
+    seen = trace_attention(model, data.tokenizer.encode_prompt(config.prompt), THUMBNAIL, tap)
     return describe_prompt(seen, data) | {
         "attention": packed(seen.attention),
         "next": likeliest(seen.logits[-1], data, config),

@@ -92,6 +92,10 @@ class Viewer:
         stale = run.view is None or run.view["step"] != (record.head or 0)
         early = record.active and (record.head is None or time.monotonic() < run.next_view)
         if run.watchers and stale and not (run.viewing or early or run.deleted):
+            try:
+                self._check_sampling(run, run.watch)
+            except InputError:  # even the default is too dear; asking for a view says so
+                return
             step, task = self._task(record.owner, run, "looking:live_view", (run.watch,), None)
             run.viewing = True
             task.future.add_done_callback(partial(self._viewed, run, run.watch, step, task))

@@ -7,7 +7,7 @@ from typing import Any
 import jinja2
 
 from model.errors import InputError
-from model.reading import ReadOptions
+from model.reading import ReadOptions, read
 from webapp.errors import Conflict, NotFound
 from webapp.playground import Playground
 from webapp.store.records import Person
@@ -91,10 +91,11 @@ class Tutor:
 
     def _text_id(self, step: Step) -> str:
         """The step's own text, added to the learner's unless it is there from last time."""
-        for text in self.playground.store.texts(self.person.id):
-            if text.name == step.title:
-                return text.id
         raw = (step.own_text or "").encode()
+        digest = read(raw, ReadOptions()).corpus.digest
+        for text in self.playground.store.texts(self.person.id):
+            if (text.name, text.digest) == (step.title, digest):
+                return text.id
         self.playground.planner.check_room(self.person, len(raw))
         return self.playground.library.add(self.person, raw, ReadOptions(), step.title).id
 
