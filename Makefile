@@ -12,7 +12,7 @@ dev: .venv/.installed-dev node_modules/.package-lock.json
 
 test: lint
 	command -v "$${CHROMIUM:-chromium}" >/dev/null || $(BIN)/playwright install --with-deps chromium
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: dev
 	$(BIN)/ruff check .
