@@ -3,6 +3,7 @@
 import { effect, Signal } from "./signal.js";
 
 const RETRY = 1000; // ms
+const SLOW = 600; // ms after which a request is worth showing
 
 /** A refusal. Left uncaught, it is shown as a notice. Status 0 means no connection. */
 export class ApiError extends Error {
@@ -17,6 +18,8 @@ export class ApiError extends Error {
 }
 
 export const online = new Signal(true);
+/** How many requests have been waited for noticeably long. */
+export const slow = new Signal(0);
 /** The status of the latest refusal: 401 means that a class has signed this browser out. */
 export const refusal = new Signal(0);
 const pageShows = new Signal(!document.hidden);
@@ -132,7 +135,14 @@ function send(method, address, body, progress) {
     request.open(method, address);
     request.responseType = "json";
     if (progress) request.upload.onprogress = (event) => progress(event.loaded / event.total);
+    let late = false;
+    const timer = setTimeout(() => {
+      late = true;
+      slow.value++;
+    }, SLOW);
     request.onloadend = () => {
+      clearTimeout(timer);
+      if (late) slow.value--;
       const { status, response } = request;
       online.value = status !== 0 && status !== 502; // 502 is a proxy with no server behind it
       if (status >= 200 && status < 300) return resolve(response);

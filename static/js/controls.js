@@ -122,7 +122,7 @@ export function segmented(field) {
 }
 
 /** @param {Field & {minimum: number, maximum: number}} field A whole number. */
-export function numberBox(field) {
+function numberBox(field) {
   const input = h("input", { type: "number", min: field.minimum, max: field.maximum });
   const read = () => Math.min(field.maximum, Math.max(field.minimum, Math.round(input.value)));
   return wire("number", field, input, (value) => Object.assign(input, { value }), read);
@@ -145,6 +145,10 @@ export function textBox(field) {
   });
   return wire("text", field, input, draw, read);
 }
+
+/** @type {(key: string) => boolean} Whether the link hides or locks a control. */
+export const isBarred = (key) =>
+  [hidden, locked].some((keys) => keys.value.split(",").includes(key));
 
 /**
  * Let a link hide or lock something.

@@ -65,6 +65,11 @@ export function arrange(element, children) {
   if (focused !== document.activeElement) focused.focus({ preventScroll: true });
 }
 
+/** @returns {number} How much larger than usual the page's lettering is, as on a projector. */
+export function pageScale() {
+  return Number.parseFloat(getComputedStyle(document.documentElement).fontSize) / 14;
+}
+
 /** @param {keyof typeof ICONS} name */
 export function icon(name) {
   const attributes = { viewBox: "0 0 24 24", "aria-hidden": true, "data-icon": name };

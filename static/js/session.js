@@ -2,10 +2,11 @@
 
 import * as api from "./api.js";
 import { notify } from "./notice.js";
-import { schema, settings, valuesOf } from "./schema.js";
+import { Plan } from "./plan.js";
+import { settings } from "./schema.js";
 import { computed, effect, Signal } from "./signal.js";
 import * as state from "./state.js";
-import { freshText, text, textId } from "./text.js";
+import { textId } from "./text.js";
 
 /** @typedef {Record<string, any>} Run As `GET /api/runs/ID` gives it. */
 /** @typedef {{losses: number[], scores: {step: number, loss: number, accuracy: ?number}[]}} Curve */
@@ -13,7 +14,6 @@ import { freshText, text, textId } from "./text.js";
 /** @type {Curve} */
 const NO_CURVE = { losses: [], scores: [] };
 
-export const preset = state.param("preset", null, Object.keys(schema.presets));
 export const pace = state.param("pace", 10, [30, 10, 0]);
 
 /** @type {(run: Run | null) => boolean} */
@@ -24,39 +24,37 @@ export const isVisitor = (run) => ["imported", "pretrained"].includes(run?.origi
 class Session {
   /** @type {Signal<Run | null>} The run that the URL names. */
   stored = new Signal(null);
-  /** @type {Signal<Run | null>} What the settings would give, with its `estimate` and `notes`. */
-  draft = new Signal(null);
   /** @type {Signal<Curve>} */
   curve = new Signal(NO_CURVE);
   /** @type {Signal<{run: Run, curve: Curve} | null>} The run that was shown before this one. */
   previous = new Signal(null);
-  /** @type {Signal<string | null>} Why this text cannot be trained on. */
-  problem = new Signal(null);
   /** @type {Signal<any>} The last `view` event of the stream. */
   streamed = new Signal(null);
 
-  #planning = api.latest();
-  #accepted = null;
   #starting = false;
 
   /** @param {"gpt" | "bigram"} kind */
   constructor(kind) {
     this.kind = kind;
+    this.plan = new Plan(kind);
     this.id = state.param(`run.${kind}`, null, (raw) => (/^[\w-]+$/.test(raw) ? raw : undefined));
     /** What to show. It changes with every event: see `moment` for a steadier signal. */
-    this.run = computed(() => (this.id.value ? this.stored.value : this.draft.value));
+    this.run = computed(() => (this.id.value ? this.stored.value : this.plan.draft.value));
     this.live = computed(() => isActive(this.run.value) && this.run.value.id);
     /** Which weights there are to look at: a run's id and a step. */
     this.moment = computed(() => {
       const run = this.run.value;
       return run && { id: run.id, step: run.weights_step };
     });
-    this.order = computed(() => ({
-      corpus: textId.value,
-      kind,
-      preset: kind === "gpt" ? preset.value : null,
-      config: { ...valuesOf(kind), ...valuesOf("tokens") },
-    }));
+    /** The stored run, if its text is not here: it came from elsewhere, or the text was deleted. */
+    this.textless = computed(() => {
+      const run = this.stored.value;
+      if (!run || run.id !== this.id.value) return null;
+      if (isVisitor(run)) return { id: run.id, label: "No text" };
+      return run.corpus === textId.value
+        ? null
+        : { id: run.id, label: `${run.corpus_name} (deleted)` };
+    });
     effect(() => this.id.value !== this.stored.peek()?.id && this.#forget());
   }
 
@@ -65,10 +63,7 @@ class Session {
    * @param {import("./signal.js").When} when
    */
   follow(when) {
-    when(() => {
-      const order = this.order.value;
-      if (!this.id.value && text.value) this.#planning((outdated) => this.#plan(order, outdated));
-    });
+    when(() => this.id.value || this.plan.refresh());
     when(() => this.id.value && this.#load(this.id.value));
     when(() => {
       const id = this.live.value;
@@ -99,10 +94,11 @@ class Session {
   async change(values, settled = true) {
     const run = this.stored.peek();
     const live = Object.keys(values).every((name) => settings[this.kind][name].setting.live);
-    if (!live || !(isActive(run) || run?.state === "paused")) return this.reset(this.#keys(values));
+    if (!live || !(isActive(run) || run?.state === "paused"))
+      return this.reset(this.plan.keys(values));
     if (!settled) return;
     await this.#act(api.patch(`runs/${run.id}`, { config: values }));
-    state.set(this.#keys(values));
+    state.set(this.plan.keys(values));
   }
 
   /** @param {Record<string, unknown>} [changes] Other state to set at the same time. */
@@ -119,7 +115,7 @@ class Session {
     if (run?.state !== "finished" || isVisitor(run)) return this.#start({});
     const steps = Math.min(2 * run.step, settings[this.kind].steps.setting.maximum);
     await this.#act(api.patch(`runs/${run.id}`, { config: { steps }, pace: pace.value }));
-    state.set(this.#keys({ steps }));
+    state.set(this.plan.keys({ steps }));
   }
 
   pause() {
@@ -145,7 +141,11 @@ class Session {
     if (this.#starting) return;
     this.#starting = true;
     try {
-      const run = await api.post("runs", { ...this.order.peek(), pace: pace.value, ...options });
+      const run = await api.post("runs", {
+        ...this.plan.order.peek(),
+        pace: pace.value,
+        ...options,
+      });
       if (run.corpus !== textId.value) return;
       this.#forget();
       this.stored.value = run;
@@ -192,23 +192,10 @@ class Session {
   }
 
   /** @param {Run} run Put its text and settings in the URL, so that the next run starts there. */
-  async #adopt({ id, corpus, config }) {
-    const { tokenizer, bpe_vocab, ...own } = config;
-    const same = corpus === textId.value;
-    const order = { ...this.order.peek(), corpus, config: { tokenizer, bpe_vocab } };
-    const plan = api.post("plan", same ? order : { ...order, preset: null });
-    const base = (await plan.catch(() => null))?.config; // a run outlives its text
-    if (!base || id !== this.id.value) return;
-    const differing = (values, defaults, group) =>
-      Object.entries(values).map(([k, v]) => [`${group}.${k}`, v === defaults(k) ? null : v]);
-    const changes = Object.fromEntries([
-      ...differing(own, (name) => base[name], this.kind),
-      ...differing(order.config, (name) => settings.tokens[name].setting.default, "tokens"),
-    ]);
-    state.set(
-      { ...(same ? {} : freshText(corpus, { keepViews: true })), ...changes, [this.id.key]: id },
-      { replace: true },
-    );
+  async #adopt(run) {
+    const changes = await this.plan.matching(run);
+    if (changes && run.id === this.id.value)
+      state.set({ ...changes, [this.id.key]: run.id }, { replace: true });
   }
 
   #forget() {
@@ -216,49 +203,6 @@ class Session {
     if (run && curve.losses.length > 1) this.previous.value = { run, curve };
     this.stored.value = this.streamed.value = null;
     this.curve.value = NO_CURVE;
-  }
-
-  /**
-   * @param {{corpus: string, preset: ?string, config: Record<string, unknown>}} order
-   * @param {() => boolean} outdated
-   */
-  async #plan(order, outdated) {
-    if (this.draft.peek()?.corpus !== order.corpus) this.draft.value = this.#accepted = null;
-    try {
-      const draft = await api.post("plan", order);
-      if (order.corpus !== textId.value) return;
-      [this.draft.value, this.problem.value, this.#accepted] = [draft, null, order];
-    } catch (error) {
-      if (error.status !== 400) throw error;
-      if (!outdated()) this.#refused(order, error);
-    }
-  }
-
-  /**
-   * Settings that cannot run never stay: a slider goes back, and a link loses the culprit.
-   * @param {{preset: ?string, config: Record<string, unknown>}} order
-   * @param {api.ApiError} error
-   */
-  #refused(order, { message, field }) {
-    const overrides = Object.keys(order.config).filter((name) => name in settings[this.kind]);
-    const good = this.#accepted;
-    if (["corpus", "bpe_vocab"].includes(field) || !(overrides.length || order.preset)) {
-      [this.draft.value, this.problem.value] = [null, message];
-    } else if (good && JSON.stringify(good) !== JSON.stringify(order)) {
-      const { tokenizer, bpe_vocab, ...own } = good.config;
-      const back = { ...state.without(`${this.kind}.`), ...this.#keys(own) };
-      state.set(this.kind === "gpt" ? { ...back, preset: good.preset } : back, { replace: true });
-      this.#accepted = null;
-      notify(message);
-    } else {
-      const culprit = overrides.includes(field) ? field : overrides[0];
-      state.ignore(culprit ? `${this.kind}.${culprit}` : "preset", message);
-    }
-  }
-
-  /** @param {Record<string, unknown>} values */
-  #keys(values) {
-    return Object.fromEntries(Object.entries(values).map(([k, v]) => [`${this.kind}.${k}`, v]));
   }
 }
 

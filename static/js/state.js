@@ -39,6 +39,9 @@ export function param(key, fallback, valid) {
   };
 }
 
+/** @type {(text: string) => number | undefined} A parser for `param`: 0, 1, 2 and so on. */
+export const whole = (text) => (/^\d{1,6}$/.test(text) ? Number(text) : undefined);
+
 /** @type {(key: string) => string | null} A key as it stands in the URL. */
 export const raw = (key) => cell(key).value;
 

@@ -12,9 +12,6 @@ export const textId = state.param("text", "names", (raw) =>
 /** @type {Signal<any>} What `GET /api/corpora/ID` said of it; null while that is not known. */
 export const text = new Signal(null);
 
-/** What the user typed, or else something that suits the text. */
-export const prompt = computed(() => settings.sample.prompt.value ?? text.value?.prompt ?? "");
-
 /** What to call a token here. */
 export const unit = computed(() => {
   if (settings.tokens.tokenizer.value === "bpe") return "token";
@@ -28,7 +25,7 @@ export const unit = computed(() => {
  */
 export function freshText(id, { keepViews = false } = {}) {
   const models = ["run.", "preset", "gpt.", "bigram.", "count."];
-  const views = ["sample.prompt", "learn.", "attention.", "inside.", "compare."];
+  const views = ["sample.prompt", "learn.", "inside.", "compare."];
   return { text: id, ...state.without(...models, ...(keepViews ? [] : views)) };
 }
 

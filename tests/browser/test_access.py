@@ -11,7 +11,9 @@ def test_every_tab_and_dialog_passes_axe_and_fits_the_screen(server, api, visit,
     for tab, shown in (("Count", "samples"), ("Learn", "samples"), ("GPT", "next")):
         page.get_by_role("link", name=tab).click()
         expect(card(page, shown).locator("li").first).to_be_visible()
+        assert page.locator("main").evaluate("el => el.scrollTop") == 0
         assert serious_violations(page) == []
+        page.locator("main").evaluate("el => el.scrollTo(0, 300)")
         for box in ("html", "main"):
             assert page.locator(box).evaluate("el => el.scrollWidth") <= width
     button(page, "Share").click()

@@ -77,12 +77,14 @@ def test_a_dropped_connection_returns_to_the_whole_curve(server, api, visit):
     page.context.set_offline(True)
     page.get_by_label("Prompt", exact=True).fill("an")
     expect(page.get_by_text("The server cannot be reached")).to_be_visible()
+    button(page, "Lessons").click()
     api.ok("PATCH", f"/api/runs/{id}", {"pace": 0})
     api.ended(id)
     page.context.set_offline(False)
     expect(button(page, "Train longer")).to_be_visible()
     wait_for(lambda: len(plotted(card(page, "loss"), "training")) == 50)
     expect(page.get_by_text("The server cannot be reached")).to_be_hidden()
+    expect(page.locator("#lesson")).to_contain_text("What attention buys")
 
 
 def test_a_prompt_that_does_not_fit_says_why(server, visit):
@@ -120,4 +122,5 @@ def test_a_run_that_diverges_keeps_its_curve_and_says_what_to_try(server, visit)
     expect(card(page, "loss")).to_contain_text(re.compile("blew up at step .* Try a rate"))
     assert wait_for(lambda: plotted(card(page, "loss"), "training"))
     expect(card(page, "samples").locator("li")).to_have_count(16)
+    expect(page.locator("[data-status]")).to_have_text("blew up")
     expect(button(page, "Train again")).to_be_enabled()

@@ -124,6 +124,10 @@ def test_the_untrained_model_trains_in_place_and_a_bad_prompt_is_explained(serve
     expect(page.locator(".ribbon")).to_have_text(".ab")
     expect(page.locator(".deck [role=alert]")).to_be_empty()
 
+    page.goto(f"{server.url}/#tab=inside&gpt.n_layer=1&sample.prompt=<")
+    expect(page.locator("#view-inside > .empty")).to_contain_text("cannot be shown")
+    expect(page.locator("#view-inside .sheet:visible")).to_have_count(0)
+
 
 def test_a_switch_turns_its_check_red_and_sets_up_a_run(inside):
     page = inside("inside.view=checkup&inside.layer=9&inside.silence=7.7&inside.step=99999")

@@ -45,6 +45,11 @@ def test_counting_is_a_language_model(server, api, visit):
         read_cell(card(page, "table"), row, column)
         page.keyboard.press("Enter")
 
+    def step_by_keyboard():
+        button(page, "Show me").press("Enter")
+        expect(button(page, "Step: take one step")).to_be_focused()
+        page.keyboard.press("Enter")
+
     play(
         page,
         "Counting is a language model",
@@ -55,7 +60,7 @@ def test_counting_is_a_language_model(server, api, visit):
             lambda: page.get_by_label("Type a word").fill("rajq"),
             lambda: slide(page, "Smoothing", "1"),
             lambda: page.get_by_label("The current token").select_option(label="q"),
-            press("Step: take one step"),
+            step_by_keyboard,
             press("Resume"),
             press("Train longer"),
         ],
@@ -70,11 +75,25 @@ def test_counting_is_a_language_model(server, api, visit):
 
 def test_what_attention_buys(server, api, visit):
     page, press = begin(server, api, visit, "2-attention")
+    page.goto(f"{server.url}/#pace=0&lesson=2-attention&lesson.step=3")
+    button(page, "Go back to step 2").click()
+    button(page, "Close the lessons").click()
 
     def find_the_mirror():
         habits = api.ok("POST", f"/api/runs/{state(page)['run.gpt']}/inside/map", {})["habits"]
         head = [habit["label"] for habit in habits[0]].index("mirror")
         button(page, f"Layer 1, head {head + 1}").click()
+
+    def rewind_to_its_birth():
+        chosen = page.locator(".head-card[aria-pressed=true]")
+        expect(chosen).to_contain_text("mirror")  # the head that was clicked in the GPT tab
+        path, head = f"/api/runs/{state(page)['run.gpt']}", int(state(page)["inside.head"])
+        page.get_by_role("slider", name="Rewind").press("Home")
+        for step in api.ok("GET", path)["checkpoints"]:
+            habits = api.ok("POST", f"{path}/inside/map", {"step": step})["habits"]
+            if habits[0][head]["label"] == "mirror":
+                break
+            page.keyboard.press("ArrowRight")
 
     play(
         page,
@@ -83,7 +102,7 @@ def test_what_attention_buys(server, api, visit):
             press("Train"),
             press("Train"),
             find_the_mirror,
-            lambda: page.get_by_role("slider", name="Rewind").press("Home"),
+            rewind_to_its_birth,
             lambda: card(page, "switchboard").get_by_role("button", name="mirror").first.click(),
             lambda: page.locator("#view-inside").get_by_text("Feed-forward", exact=True).click(),
             press("Train"),

@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from tests.browser.driving import button, card, read_cell, state, train
@@ -6,11 +8,20 @@ from tests.harness import wait_for
 NAMES = [f"{start}{end}" for start in ("Zoë", "St. Jo", "<b>Al", "Мар") for end in "abcdefgh"]
 
 
+def drop(page, name, content):
+    files = page.evaluate_handle(
+        """([name, bytes], transfer = new DataTransfer()) =>
+            (transfer.items.add(new File([new Uint8Array(bytes)], name)), transfer)""",
+        [name, list(content)],
+    )
+    page.dispatch_event("main", "drop", {"dataTransfer": files})
+
+
 def test_a_spreadsheet_is_previewed_trained_on_renamed_and_deleted(server, api, visit, tmp_path):
     file = tmp_path / "<i>class.csv"
     rows = [f"{name};Town {i}" for i, name in enumerate(NAMES)]
     file.write_bytes("\r\n".join(["Name;Town", *rows]).encode("utf-16"))
-    page = visit(f"{server.url}/#pace=0", refusals=[400])
+    page = visit(f"{server.url}/#pace=0", refusals=[400, 404])
     button(page, "Count your own text").click()
     dialog = page.get_by_role("dialog")
     dialog.locator("input[type=file]").set_input_files(file)
@@ -36,6 +47,17 @@ def test_a_spreadsheet_is_previewed_trained_on_renamed_and_deleted(server, api, 
     button(page, "Delete Year 9").click()
     button(page, "Delete").click()
     expect(page.locator("#text")).to_have_text("Names")
+
+    page.keyboard.press("Escape")
+    page.goto(f"{server.url}/#tab=inside&run.gpt={run['id']}")
+    expect(page.locator("#text")).to_contain_text("(deleted)")
+    expect(page.locator("#view-inside").get_by_label("Prompt")).to_have_value(re.compile("."))
+    expect(card(page, "map")).to_contain_text("Following")
+
+    drop(page, "mine.safetensors", api.get(f"/api/runs/{run['id']}/model.safetensors").content)
+    expect(page.locator("#text")).to_have_text("No text")
+    expect(card(page, "attention").locator(".heads button").first).to_be_visible()
+    expect(card(page, "attention")).not_to_contain_text("never seen")
 
 
 def test_a_first_row_that_was_taken_for_a_header_can_be_kept(server, visit, tmp_path):
@@ -65,12 +87,15 @@ def test_the_heatmap_follows_typed_names(server, visit):
 def test_a_dropped_pdf_is_refused_with_the_way_out(server, visit):
     page = visit(server.url, refusals=[400])
     expect(page.locator("#text")).to_have_text("Names")
-    files = page.evaluate_handle(
-        "(_, d = new DataTransfer()) => (d.items.add(new File(['%PDF-1.7 '], 'a.pdf')), d)"
-    )
-    page.dispatch_event("main", "drop", {"dataTransfer": files})
+    drop(page, "a.pdf", b"%PDF-1.7 ")
     expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("PDF")
     expect(button(page, "Use this text")).to_be_disabled()
+
+    page.keyboard.press("Escape")
+    page.goto(f"{server.url}/#lock=text")
+    expect(button(page, "Count your own text")).to_be_disabled()
+    drop(page, "a.txt", b"anna")
+    expect(page.locator(".notice")).to_contain_text("has fixed its text")
 
 
 def test_a_text_too_short_to_train_on_still_counts(server, api, visit):
@@ -78,8 +103,11 @@ def test_a_text_too_short_to_train_on_still_counts(server, api, visit):
     page = visit(f"{server.url}/#text={id}", refusals=[400])
     expect(card(page, "table")).to_contain_text("5 pairs")
     page.get_by_role("link", name="GPT").click()
-    expect(card(page, "loss")).to_contain_text("too short to train on")
-    expect(button(page, "Train")).to_be_disabled()
+    expect(page.locator("#view-gpt .obstacle")).to_contain_text("too short to train on")
+    expect(button(page, "Train")).to_be_hidden()
+    button(page, "Choose another text").click()
+    page.locator("[data-text=names]").click()
+    expect(button(page, "Train")).to_be_enabled()
 
 
 def test_a_download_shows_its_failure_and_leaves_the_text_as_it_was(server, visit):

@@ -134,7 +134,9 @@ def _shown(tutor: Tutor) -> Answer:
     """A step's task stays hidden until its prediction, and its answer until its task is done."""
     steps = []
     for number, step in enumerate(tutor.lesson.step, 1):
-        shown = step.model_dump(include={"title", "question", "choices", "point", "again"})
+        shown = step.model_dump(
+            include={"title", "question", "choices", "point", "again", "continues"}
+        )
         shown |= {"text": html(step.text), "waits": step.until is not None}
         if attempt := tutor.attempts.get(number):
             shown |= {"prediction": attempt.prediction, "task": html(tutor.task(number))}

@@ -68,7 +68,7 @@ class Runs:
 
     def next_name(self, person: Person, recipe: Recipe) -> str:
         kind = "GPT" if recipe.kind == "gpt" else "Bigram"
-        return f"{kind} {self.store.next_run_number(person.id)}"
+        return f"{kind} #{self.store.next_run_number(person.id)}"
 
     def untrained(self, person: Person, plan: Plan) -> Run:
         """A plan's untrained model, which can be looked at like any run's."""

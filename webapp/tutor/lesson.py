@@ -41,7 +41,7 @@ class Step(Settings):
         False, description="Apply `setup` to the page as the last step left it, with its runs."
     )
     own_text: str | None = Field(None, description="A small text to add and to open.")
-    point: str | None = Field(None, description="A card or a control to outline.")
+    point: str | None = Field(None, description="Cards and controls to outline.")
     task: Template = Field(description="What the learner does, in Markdown.")
     until: Condition | None = Field(
         None, description="When the task is done. Without it, the learner says when."

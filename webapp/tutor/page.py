@@ -13,7 +13,7 @@ from webapp.scheduler.planner import Order
 
 CHOICES = {"tab": ("count", "learn", "gpt", "inside", "compare"), "preset": tuple(PRESETS)}
 # Keys, and prefixes of keys, that only the page's script can judge.
-OWN = ("text", "pace", "hide", "lock", "run", "count", "learn", "attention", "inside", "compare")
+OWN = ("text", "pace", "hide", "lock", "run", "count", "learn", "inside", "compare")
 
 
 class Page(dict[str, str]):

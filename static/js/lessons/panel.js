@@ -2,6 +2,7 @@
 
 import * as api from "../api.js";
 import { fill, h } from "../dom.js";
+import { counted } from "../format.js";
 import { effect, Signal } from "../signal.js";
 import * as state from "../state.js";
 import { confirmThen, iconButton } from "../ui.js";
@@ -40,6 +41,8 @@ export function mount(panel, open) {
     });
   });
 
+  // A task is done with the focus on the page, where a screen reader would miss the explanation.
+  const spoken = panel.parentElement.appendChild(h("p.unseen", { role: "status" }));
   let place = "";
   effect(() => {
     if (!lesson.value) return;
@@ -62,6 +65,7 @@ export function mount(panel, open) {
     // The control that was used has gone, so the keyboard moves on to what is new.
     const news = [...body.querySelectorAll("[data-news]")].at(place === `${id} ${number}` ? -1 : 0);
     if (focused) news?.focus({ preventScroll: true });
+    else if (place === `${id} ${number}`) fill(spoken, `Lesson step ${number} is explained.`);
     news?.scrollIntoView({ block: "nearest" });
     place = `${id} ${number}`;
     return stop;
@@ -114,6 +118,7 @@ function trail(steps, number) {
       "aria-label": label,
       "data-tip": label,
       "aria-current": current,
+      accesskey: current && "l", // the way back to the lesson, from anywhere on the page
       onclick: () => go(i + 1),
     });
   };
@@ -153,7 +158,8 @@ function ending(lesson, show) {
     marked.length > 0 &&
       h(
         "p",
-        `${right.length} of your ${marked.length} predictions came true. The others taught you the most.`,
+        `${right.length} of your ${counted(marked.length, "prediction")} came true.`,
+        right.length < marked.length && " The others taught you the most.",
       ),
     h(
       "div.buttons",

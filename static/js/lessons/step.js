@@ -6,6 +6,9 @@ import * as state from "../state.js";
 import { showingRefusal } from "../ui.js";
 
 const POLL = 600; // ms between looks at whether the task is done
+const NOT_THERE = "That is not on the page yet. Set the page up again.";
+// What a task acts on: anything that takes the focus, but a term or a card's own icons.
+const CONTROL = ":is(button, input, select, [tabindex]):not(.term, .quiet:not([data-control]))";
 
 /**
  * @param {import("../signal.js").Signal<any>} lesson
@@ -19,18 +22,22 @@ export function stepView(lesson, number, go) {
   const call = (action, body) =>
     api.post(`lessons/${encodeURIComponent(id)}/${action}`, { step: number, ...body });
   const problem = h("p.problem", { role: "alert" });
-  const name = CSS.escape(step.point ?? "");
-  const pointed = `[data-card="${name}"], [data-control="${name}"]`;
+  const pointed = (step.point?.split(" ").map(CSS.escape) ?? []).map(
+    (name) => `[data-card="${name}"], [data-control="${name}"]`,
+  );
   let stopped = false;
 
   const setUp = async () => {
     const { page } = await call("setup");
     const own = { lesson: id, "lesson.step": number, pace: page.pace ?? state.raw("pace") };
     state.set({ ...state.without(""), ...page, ...own });
-    setTimeout(() => {
-      const shown = [...document.querySelectorAll(pointed)].find((element) => element.offsetParent);
-      shown?.scrollIntoView({ block: "nearest", behavior: "smooth" });
-    }, POLL); // by then its tab has been drawn
+    setTimeout(() => pointed.length && reveal(pointed[0]), POLL); // by then its tab has been drawn
+  };
+  const showMe = () => {
+    const shown = reveal(pointed[0]);
+    if (!shown) return fill(problem, NOT_THERE);
+    const controls = [shown, ...shown.querySelectorAll("*")].filter((el) => el.matches(CONTROL));
+    controls.find((control) => control.offsetParent)?.focus({ preventScroll: true });
   };
   const predict = (prediction) =>
     showingRefusal(problem, async () => {
@@ -45,7 +52,7 @@ export function stepView(lesson, number, go) {
     return answer.done;
   };
   const explain = async () => {
-    if (!(await check())) fill(problem, "That is not on the page yet. Set the page up again.");
+    if (!(await check())) fill(problem, NOT_THERE);
   };
 
   const trying = step.task && (!step.explanation || step.again);
@@ -57,7 +64,7 @@ export function stepView(lesson, number, go) {
     }
   })();
 
-  const outline = trying && `${pointed} { outline: var(--pointing); }`;
+  const outline = trying && pointed.length > 0 && `${pointed} { outline: var(--pointing); }`;
   const last = number === steps.length;
   const body = h(
     "div.body",
@@ -68,6 +75,15 @@ export function stepView(lesson, number, go) {
       h("small", `Step ${number} of ${steps.length}`),
       step.title,
     ),
+    step.continues &&
+      !step.explanation &&
+      steps[number - 2] &&
+      !steps[number - 2].explanation &&
+      h(
+        "p.hint",
+        "This step goes on from the one before, which you have not done. ",
+        h("button.answer", { onclick: () => go(number - 1) }, `Go back to step ${number - 1}`),
+      ),
     prose(step.text),
     stage(
       "Predict",
@@ -81,6 +97,7 @@ export function stepView(lesson, number, go) {
         h(
           "div.buttons",
           !step.explanation && !step.waits && h("button.primary", { onclick: explain }, "Explain"),
+          trying && pointed.length > 0 && h("button.quiet", { onclick: showMe }, "Show me"),
           h("button.quiet", { onclick: setUp }, icon("reset"), "Set the page up again"),
         ),
       ),
@@ -100,6 +117,13 @@ export function stepView(lesson, number, go) {
     stopped = true;
   };
   return { body, stop };
+}
+
+/** @param {string} selector @returns {HTMLElement | undefined} What it scrolled into view. */
+function reveal(selector) {
+  const shown = [...document.querySelectorAll(selector)].find((element) => element.offsetParent);
+  shown?.scrollIntoView({ block: "nearest", behavior: "smooth" });
+  return shown;
 }
 
 /**

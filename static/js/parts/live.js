@@ -4,7 +4,7 @@ import * as api from "../api.js";
 import { valuesOf } from "../schema.js";
 import { computed, Signal } from "../signal.js";
 import { param, raw } from "../state.js";
-import { prompt } from "../text.js";
+import { prompt } from "./prompt.js";
 
 export const continuePrompt = param("sample.continue", false);
 

@@ -21,10 +21,11 @@ import { card, download } from "../ui.js";
 export function lossCard(session, when, below) {
   const plot = new LineChart();
   const csv = () => download(api.url("curves.csv", { runs: session.run.peek().id }));
+  const save = saveMenu(plot, "loss", { "Numbers (CSV)": csv });
 
   when(() => {
     const run = session.run.value;
-    plot.element.hidden = isVisitor(run) || Boolean(session.problem.value && !run);
+    plot.element.hidden = save.hidden = isVisitor(run);
     if (run && !isVisitor(run))
       plot.chart.value = chart(run, session.curve.value, session.previous.value);
   });
@@ -39,7 +40,7 @@ export function lossCard(session, when, below) {
       name: "loss",
       title: [term("loss", "Loss"), " in ", term("nats")],
       hint,
-      actions: saveMenu(plot, "loss", { "Numbers (CSV)": csv }),
+      actions: save,
     },
     plot.element,
     below,

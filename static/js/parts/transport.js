@@ -13,9 +13,10 @@ import { iconButton } from "../ui.js";
  */
 export function transport(session, when) {
   const press = () => (isActive(session.run.peek()) ? session.pause() : session.train());
-  const main = h("button.primary", { onclick: press });
+  const main = h("button.primary", { onclick: press, "data-control": "train" });
   const reset = iconButton("reset", "Reset: back to untrained weights", () => session.reset());
   const step = iconButton("step", "Step: take one step", () => session.step());
+  step.dataset.control = "step";
   const bar = h("progress", { "aria-label": "Steps taken", value: 0 });
   const [steps, status] = [h("span", { "data-steps": true }), h("span", { "data-status": true })];
 
@@ -72,7 +73,8 @@ function standing(run) {
   if (run.origin === "draft") return "untrained";
   if (isVisitor(run)) return run.origin;
   if (run.held) return "held by the teacher";
-  if (run.state === "finished") return `done in ${duration(run.seconds)}`;
+  if (run.state === "finished") return `${duration(run.seconds)} of work`;
+  if (run.state === "diverged") return "blew up";
   if (!isActive(run)) return run.state;
   const left = `${duration(run.seconds_left ?? 0)} left`;
   if (run.state === "queued" && run.people_training > 1) return `waiting, ${left}`;

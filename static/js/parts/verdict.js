@@ -11,15 +11,21 @@ import { computed } from "../signal.js";
  * @param {typeof import("../session.js").gpt} session
  * @param {import("../signal.js").When} when
  */
-export function verdictLines(session, when) {
-  const [headline, verdict] = [h("p.headline"), h("p.verdict", { role: "status" })];
-  const words = computed(() => opinion(session.run.value, session.problem.value));
-  when(() => fill(headline, session.run.value && standing(session.run.value)));
+export function headline(session, when) {
+  const element = h("p.headline");
+  when(() => fill(element, session.run.value && standing(session.run.value)));
+  return element;
+}
+
+/** @type {typeof headline} */
+export function verdict(session, when) {
+  const element = h("p.verdict", { role: "status" });
+  const words = computed(() => opinion(session.run.value));
   when(() => {
-    verdict.dataset.kind = words.value.kind;
-    fill(verdict, words.value.text, " ", words.value.advice && h("b", words.value.advice));
+    element.dataset.kind = words.value.kind;
+    fill(element, words.value.text, " ", words.value.advice && h("b", words.value.advice));
   });
-  return h("div.judgement", headline, verdict);
+  return element;
 }
 
 /** @param {Run} run */
@@ -40,11 +46,10 @@ function standing(run) {
 
 /**
  * @param {Run | null} run
- * @param {string | null} problem
  * @returns {{kind: string, text: string, advice?: string}}
  */
-function opinion(run, problem) {
-  if (!run) return { kind: problem ? "stopped" : "", text: problem ?? "" };
+function opinion(run) {
+  if (!run) return { kind: "", text: "" };
   if (isVisitor(run))
     return { kind: "", text: `“${run.name}” was trained elsewhere, so it has no curve here.` };
   if (run.message) return { kind: "stopped", text: run.message };

@@ -1,6 +1,6 @@
 /** Line charts. The only module that calls Plotly, which is large and so loads on first use. */
 
-import { h } from "../dom.js";
+import { h, pageScale } from "../dom.js";
 import { effect, Signal } from "../signal.js";
 import { color } from "./colors.js";
 
@@ -40,7 +40,6 @@ const CONFIG = {
  * @property {{name: string, x: number}[]} [marks] Named vertical lines.
  * @property {string} [revision] The user's zoom lasts for as long as this stays the same.
  * @property {boolean} [legend] False leaves it out.
- * @property {number} [zoom] Multiplies the size of its text, for a projector.
  */
 
 let loading;
@@ -141,12 +140,18 @@ function trace({ name, x, y, color: shade, width = 2, markers, dash, unlisted })
  * @param {number} height
  */
 function layout(chart, width, height) {
-  const { x, y, levels = [], marks = [], revision = "", legend = true, zoom = 1 } = chart;
+  const { x, y, levels = [], marks = [], revision = "", legend = true } = chart;
+  const zoom = pageScale();
   const line = { color: color("muted"), width: 1, dash: "4px,3px" };
   const font = { color: color("muted"), size: 11 * zoom };
-  const across = ({ name, y: at, below }) => ({
+  const across = ({ y: at }) => ({
     ...{ type: "line", xref: "paper", x0: 0, x1: 1, y0: at, y1: at, line, layer: "below" },
-    label: { text: plain(name), font, textposition: "end", yanchor: below ? "top" : "bottom" },
+  });
+  // Unlike a shape's own label, an annotation is not cut off at the top, and has a background.
+  const named = ({ name, y: at, below }) => ({
+    ...{ text: plain(name), font, bgcolor: color("surface"), opacity: 0.9, showarrow: false },
+    ...{ xref: "paper", x: 1, xanchor: "right", y: y.log ? Math.log10(at) : at, borderpad: 0 },
+    ...(below ? { yanchor: "top", yshift: -1 } : { yanchor: "bottom", yshift: 1 }),
   });
   const upright = ({ name, x: at }) => ({
     ...{ type: "line", yref: "paper", y0: 0, y1: 1, x0: at, x1: at, line, layer: "below" },
@@ -155,7 +160,7 @@ function layout(chart, width, height) {
   return {
     width,
     height,
-    margin: { l: 48, r: 14, t: legend ? 30 : 8, b: 38 },
+    margin: { l: 48, r: 14, t: (legend ? 30 : 16) * zoom, b: 38 },
     font: { ...font, family: getComputedStyle(document.body).fontFamily, size: 12 * zoom },
     paper_bgcolor: color("surface"),
     plot_bgcolor: color("surface"),
@@ -173,6 +178,7 @@ function layout(chart, width, height) {
     xaxis: axis(x, zoom),
     yaxis: { ...axis(y, zoom), showgrid: !levels.length }, // a grid line would strike out a level's name
     shapes: [...levels.map(across), ...marks.map(upright)],
+    annotations: levels.map(named),
     uirevision: `${revision} ${x.log} ${y.log}`,
   };
 }

@@ -1,7 +1,7 @@
 /** The Count tab: a table of pairs, which is already a language model. */
 
 import * as api from "../api.js";
-import { bound, segmented, settingControl, textBox } from "../controls.js";
+import { bound, restrictable, segmented, settingControl, textBox } from "../controls.js";
 import { fill, h, icon } from "../dom.js";
 import { fixed, number } from "../format.js";
 import { term } from "../glossary.js";
@@ -86,6 +86,7 @@ function sidebar(table, when) {
     description: "Tokens that contain this come first in the table.",
     maxLength: 100,
   });
+  finder.hidden = true;
   const losses = h("dl.figures");
   when(() => {
     if (!table.value) return;
@@ -129,7 +130,7 @@ function sidebar(table, when) {
     tokenizerControls(),
     finder,
     h("div.foot", h("h2", term("loss", "Loss"), " in ", term("nats")), losses),
-    h("button", { onclick: type, "data-control": "text" }, icon("edit"), "Count your own text"),
+    restrictable("text", h("button", { onclick: type }, icon("edit"), "Count your own text")),
   );
 }
 

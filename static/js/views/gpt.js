@@ -5,8 +5,9 @@ import { fill, h } from "../dom.js";
 import { bars } from "../parts/bars.js";
 import { continuePrompt, liveView } from "../parts/live.js";
 import { lossCard } from "../parts/loss.js";
+import { obstacle } from "../parts/obstacle.js";
 import { samplesCard } from "../parts/samples.js";
-import { verdictLines } from "../parts/verdict.js";
+import { headline, verdict } from "../parts/verdict.js";
 import { settings } from "../schema.js";
 import { gpt } from "../session.js";
 import { unit } from "../text.js";
@@ -21,8 +22,9 @@ export function mount(root, when) {
   gpt.follow(when);
   const { view, problem } = liveView(gpt, when, 16);
   root.append(
+    obstacle(gpt, when),
     sidebar(when),
-    lossCard(gpt, when, verdictLines(gpt, when)),
+    lossCard(gpt, when, h("div.judgement", headline(gpt, when), verdict(gpt, when))),
     samplesCard(gpt, when, view, settingControl(settings.sample.temperature)),
     attentionCard(view, problem, when),
     nextCard(view, when),

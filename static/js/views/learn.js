@@ -7,9 +7,10 @@ import { fixed, number, percent } from "../format.js";
 import { term } from "../glossary.js";
 import { liveView } from "../parts/live.js";
 import { lossCard } from "../parts/loss.js";
+import { obstacle } from "../parts/obstacle.js";
 import { samplesCard } from "../parts/samples.js";
 import { transport } from "../parts/transport.js";
-import { verdictLines } from "../parts/verdict.js";
+import { headline, verdict } from "../parts/verdict.js";
 import { diverging, sequential } from "../plots/colors.js";
 import { Heatmap } from "../plots/heatmap.js";
 import { saveMenu } from "../plots/save.js";
@@ -57,11 +58,12 @@ export function mount(root, when) {
     );
   const { view } = liveView(bigram, when, 6);
   root.append(
-    h("div.side", transport(bigram, when), controls),
+    obstacle(bigram, when),
+    h("div.side", transport(bigram, when), controls, h("div.foot", headline(bigram, when))),
     tablesCard(lesson, when),
     lossCard(bigram, when),
     stripCard(lesson, when),
-    samplesCard(bigram, when, view, verdictLines(bigram, when)),
+    samplesCard(bigram, when, view, verdict(bigram, when)),
   );
 }
 

@@ -4,6 +4,7 @@ from urllib.parse import urlencode
 
 import pytest
 
+from tests.class_harness import upload, word_list
 from tests.harness import wait_for
 from webapp.tutor.page import Page
 
@@ -76,8 +77,15 @@ def test_attention_lesson_holds(api, seed):
     assert "python=nohtyp" in learner.next().start("gpt").does()
     habits = learner.next().run("gpt", "/inside/map", {})["habits"][0]
     mirrors = [head for head, habit in enumerate(habits) if habit["label"] == "mirror"]
-    learner.does({"attention.head": mirrors[0]})
-    learner.next().does({"inside.step": 0})
+    learner.does({"inside.head": mirrors[0]})
+    learner.next()
+    for step in learner.run("gpt", method="GET")["checkpoints"]:
+        habits = learner.run("gpt", "/inside/map", {"step": step})["habits"][0]
+        if habits[mirrors[0]]["label"] == "mirror":
+            break
+        learner.page["inside.step"] = step
+        assert not learner.check()["done"]
+    learner.does({"inside.step": step})
     learner.next().does({"inside.silence": ",".join(f"0.{head}" for head in mirrors)})
     assert "12,608" in learner.next().does({"inside.view": "feed_forward"})
     learner.next().start("gpt").does()
@@ -95,7 +103,7 @@ def test_memorising_lesson_holds(api, seed):
     page = learner.next().page
     values = [float(value) for value in page["compare.values"].split(",")]
     sweep = page.order("gpt").model_dump() | {"setting": page["compare.setting"], "values": values}
-    learner.does({"compare.sweep": api.ok("POST", "/api/sweeps", sweep)["id"]})
+    assert "blew up" in learner.does({"compare.sweep": api.ok("POST", "/api/sweeps", sweep)["id"]})
     learner.next().start("gpt").does()
     learner.next().page["gpt.steps"] = 20
     assert "Your best is" in learner.start("gpt").does()
@@ -156,3 +164,10 @@ def test_a_class_s_limits_hold_in_a_lesson(school, reading):
     assert asked(school, student, explanation, "")["done"]
     school.teacher.ok("PATCH", "/api/teacher/limits", {"job_seconds": 0.0005})
     assert not asked(school, student, explanation, "")["done"]
+
+
+def test_a_steps_own_text_is_not_mistaken_for_another_of_its_name(school):
+    student, url = school.join(), "/api/lessons/1-counting"
+    upload(student, word_list("mine"), student.ok("GET", url)["steps"][0]["title"])
+    first, again = (student.ok("POST", f"{url}/setup", {"step": 1})["page"] for _ in range(2))
+    assert first == again and student.ok("GET", f"/api/corpora/{first['text']}")["items"] == 5

@@ -20,9 +20,13 @@ class Sweep(Reading):
 
     @property
     def runs(self) -> list[Answer]:
-        """Each run's `value` and `held_out` loss, in the order of the values."""
+        """Each run's `value`, `held_out` loss and `blew_up`, in the order of the values."""
         return [
-            {"value": record.swept.value, "held_out": record.val_loss or math.inf}
+            {
+                "value": record.swept.value,
+                "held_out": record.val_loss or math.inf,
+                "blew_up": record.state == "diverged",
+            }
             for record in self._records
             if record.swept
         ]

@@ -1,6 +1,6 @@
 /** Everyone's held-out curve on one chart. Losses on different texts never share it. */
 
-import { fill, h } from "../../dom.js";
+import { fill, h, pageScale } from "../../dom.js";
 import { counted, fixed } from "../../format.js";
 import { term } from "../../glossary.js";
 import { color, series } from "../../plots/colors.js";
@@ -79,7 +79,7 @@ function chart(students, lit) {
   const ranked = students.toSorted((a, b) => last(a) - last(b));
   const pointed = students.find(({ id }) => id === lit);
   const named = pointed ? [pointed] : ranked.slice(0, NAMED);
-  const zoom = Number.parseFloat(getComputedStyle(document.documentElement).fontSize) / 14;
+  const zoom = pageScale();
   const line = (student) => {
     const shade = series(student.place);
     const twins = named.filter(({ place }) => series(place) === shade);
@@ -109,7 +109,6 @@ function chart(students, lit) {
     x: { title: log ? "step (log scale)" : "step", range: [log ? 1 : 0, steps.at(-1) * 1.01], log },
     y: { title: "nats per character", range: [low, Math.ceil(10 * high + 0.5) / 10] },
     levels: levels.map((level) => ({ ...level, name: `${level.name} ${fixed(level.y)}` })),
-    zoom,
     legend: width.value > 560,
     revision: students[0].run.text_digest,
     summary: `Held-out loss by step for ${counted(students.length, "student")}. Lowest: ${ranked[0].name}, ${fixed(last(ranked[0]))}.`,

@@ -50,7 +50,7 @@ export function labels(runs) {
       .join(", ");
   });
   const label = (run, i) => {
-    const renamed = !/^(GPT|Bigram) \d+$/.test(run.name);
+    const renamed = !/^(GPT|Bigram) #\d+$/.test(run.name);
     const needed = renamed || words.filter((other) => other === words[i]).length > 1;
     const named = [(needed || !words[i]) && shortened(run.name), words[i]].filter(Boolean);
     return named.join(": ") + (run.sees_future ? " (sees the future)" : "");

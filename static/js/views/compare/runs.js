@@ -17,6 +17,7 @@ const AT_ONCE = 50; // curves in one request
 const POLL = 250; // ms between one answer and the next request
 const RETRY = 3000; // ms after a refusal
 
+/** @type {(raw: string) => string | undefined} */
 const asIds = (raw) => (/^[\w,-]*$/.test(raw) ? raw : undefined);
 const chosen = state.param("compare.runs", null, asIds);
 export const sweepId = state.param("compare.sweep", null, asIds);

@@ -1,7 +1,7 @@
 /** Setting up a sweep, and starting, pausing and resuming its race. */
 
 import * as api from "../../api.js";
-import { hidden, locked, restrictable, select } from "../../controls.js";
+import { isBarred, restrictable, select } from "../../controls.js";
 import { fill, h, icon } from "../../dom.js";
 import { duration } from "../../format.js";
 import { paceControl } from "../../parts/transport.js";
@@ -42,6 +42,7 @@ export function sweepPanel(when) {
   const oneClick = h("button.tricks", { onclick: () => act(tricks) }, TRICKS);
   const [rest, chips] = [h("p.hint"), valueChips(when, config)];
 
+  race.dataset.control = "race";
   when(() => fill(race, icon(racing.value ? "pause" : "play"), racing.value ? "Pause" : "Race"));
   when(() => {
     const sum = (read) => sweepRuns().reduce((total, run) => total + read(run), 0);
@@ -77,9 +78,6 @@ export function sweepPanel(when) {
 
 const TRICKS = "What does each modern trick buy?";
 
-/** @type {(key: string) => boolean} Whether the link hides or locks a control. */
-const isBarred = (key) => [hidden, locked].some((keys) => keys.value.split(",").includes(key));
-
 /** @param {import("../../signal.js").When} when */
 function settingChoice(when) {
   const keys = Object.values(SWEEPABLE);
@@ -106,7 +104,7 @@ function settingChoice(when) {
 function baseRun(when, problem) {
   const [run, planning] = [new Signal(null), api.latest()];
   when(() => {
-    const order = gpt.order.value;
+    const order = gpt.plan.order.value;
     if (!text.value) return;
     planning(async () => {
       const plan = async () => {
@@ -127,7 +125,7 @@ function theRest({ config, estimate }) {
 
 /** @param {Record<string, any>} config */
 async function start(config) {
-  const order = { ...gpt.order.peek(), setting: setting.value, values: values(config) };
+  const order = { ...gpt.plan.order.peek(), setting: setting.value, values: values(config) };
   const sweep = await api.post("sweeps", { ...order, pace: pace.value });
   keep(sweep.runs);
   if (order.corpus !== text.peek()?.id) return;

@@ -13,7 +13,9 @@ import { draw, drawn, drawnIds, MAX_DRAWN, runs, slots } from "./runs.js";
 /** @typedef {import("./runs.js").Run} Run */
 /** @typedef {{title: string, tip?: string, value: (run: Run) => any, format?: Function}} Column */
 
+/** @type {(run: import("./runs.js").Run, loss: ?number) => ?number} */
 const perCharacter = (run, loss) => (loss === null ? null : loss / run.facts.chars_per_token);
+/** @type {(n: ?number) => string} */
 const threeDigits = (n) => fixed(n, 3);
 /** @type {Record<string, Column>} Those with a `format` hold numbers. */
 const COLUMNS = {

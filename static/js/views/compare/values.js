@@ -15,6 +15,7 @@ const RATES = [0.001, 0.005, 0.02, 0.1, 0.3]; // from crawling to thrashing
 const TRICKS = ["positions", "qk_norm", "activation", "zero_init", "bias", "optimizer"];
 
 const all = Object.values({ ...settings.gpt, ...settings.tokens });
+/** @type {(key: import("../../schema.js").SettingParam) => number} */
 const rank = ({ name, setting }) => (setting.group === "main" ? 0 : name === "seed" ? 1 : 2);
 /** @type {Record<string, import("../../schema.js").SettingParam>} */
 export const SWEEPABLE = Object.fromEntries(

@@ -3,6 +3,7 @@
 import { fill, h } from "../../dom.js";
 import { percent } from "../../format.js";
 import { term } from "../../glossary.js";
+import { chooseHead, chosen } from "../../parts/head.js";
 import { promptBox } from "../../parts/prompt.js";
 import { sequential } from "../../plots/colors.js";
 import { Heatmap } from "../../plots/heatmap.js";
@@ -10,11 +11,8 @@ import { paintPixels, unpack } from "../../plots/packed.js";
 import { saveMenu } from "../../plots/save.js";
 import { gpt } from "../../session.js";
 import { computed } from "../../signal.js";
-import * as state from "../../state.js";
 import { glyph } from "../../tokens.js";
 import { card } from "../../ui.js";
-
-const chosen = { layer: state.param("attention.layer", 0), head: state.param("attention.head", 0) };
 
 /** @type {(weight: number) => import("../../plots/colors.js").Rgb} A root brings out the weak. */
 const shade = (weight) => sequential(weight ** 0.7);
@@ -34,7 +32,7 @@ export function attentionCard(view, problem, when) {
     const [layers, heads] = shape.value ?? [0, 0];
     grid.style.cssText = `--layers:${layers};--heads:${heads}`;
     const thumbnail = (layer, head) => {
-      const onclick = () => state.set({ [chosen.layer.key]: layer, [chosen.head.key]: head });
+      const onclick = () => chooseHead(layer, head);
       const name = `Layer ${layer + 1}, head ${head + 1}`;
       return h("button", { onclick, "aria-label": name, "data-tip": name }, h("canvas"));
     };
@@ -59,10 +57,7 @@ export function attentionCard(view, problem, when) {
       shape: [layers, heads, size],
       values,
     } = unpack(view.value.attention);
-    const [layer, head] = [
-      [chosen.layer, layers],
-      [chosen.head, heads],
-    ].map(([{ value }, n]) => Math.max(0, Math.min(n - 1, Math.floor(value))));
+    const { layer, head } = chosen({ n_layer: layers, n_head: heads });
     const cells = (n) => values.subarray(n * size * size, (n + 1) * size * size);
     for (const [n, button] of grid.querySelectorAll("button").entries()) {
       if (n < layers * heads) paintPixels(button.firstChild, cells(n), size, shade);

@@ -6,8 +6,9 @@ import { compact, duration } from "../../format.js";
 import { term } from "../../glossary.js";
 import { tokenizerControls } from "../../parts/tokenizer.js";
 import { transport } from "../../parts/transport.js";
-import { headsFit, schema, settings } from "../../schema.js";
-import { gpt, preset } from "../../session.js";
+import { preset } from "../../plan.js";
+import { headsFit, schema, settings, valuesOf } from "../../schema.js";
+import { gpt } from "../../session.js";
 import { computed } from "../../signal.js";
 import * as state from "../../state.js";
 
@@ -45,6 +46,7 @@ export function sidebar(when) {
   });
   when(() => {
     const { weights, estimate, saved } = about.value;
+    const untouched = !Object.keys(valuesOf("gpt")).length; // or the preset's words may be untrue
     fill(
       cost,
       weights && [h("b", compact(weights)), " ", term("weights")],
@@ -52,7 +54,7 @@ export function sidebar(when) {
     );
     fill(
       notes,
-      [schema.presets[preset.value]?.help, ...about.value.notes].map(
+      [untouched && schema.presets[preset.value]?.help, ...about.value.notes].map(
         (note) => note && h("p.hint", note),
       ),
     );

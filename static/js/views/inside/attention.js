@@ -3,6 +3,7 @@
 import { fill, h } from "../../dom.js";
 import { fixed, number, percent } from "../../format.js";
 import { term } from "../../glossary.js";
+import { chosen } from "../../parts/head.js";
 import { diverging, sequential } from "../../plots/colors.js";
 import { Heatmap } from "../../plots/heatmap.js";
 import { paintPixels, unpack } from "../../plots/packed.js";
@@ -14,7 +15,7 @@ import { card } from "../../ui.js";
 import { arithmeticCard } from "./arithmetic.js";
 import { evidence, habitWords, headGrid } from "./head-grid.js";
 import { linesCard } from "./lines.js";
-import { ask, choose, chosen, headLook, partName, position } from "./look.js";
+import { ask, choose, headLook, partName, position } from "./look.js";
 import { figure, paintMap, range, reach, shade, slices } from "./pictures.js";
 
 /** @typedef {import("../../signal.js").When} When */

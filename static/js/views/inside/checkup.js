@@ -10,6 +10,7 @@ import { card } from "../../ui.js";
 import { ask, model } from "./look.js";
 import { figure } from "./pictures.js";
 
+/** @type {(check: {measured: number}) => string} */
 const gap = ({ measured }) => (measured ? figure(measured) : "0");
 
 const SWITCHES = {
@@ -84,6 +85,7 @@ const flipped = param("inside.break", "", (raw) =>
 
 const flips = () =>
   model.value?.origin === "pretrained" ? [] : flipped.value.split(",").filter(Boolean);
+/** @type {(name: string) => boolean} */
 const hasPart = (name) => ![false, "none"].includes(model.value?.config[name]);
 
 /** @param {import("../../signal.js").When} when */

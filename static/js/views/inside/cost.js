@@ -50,7 +50,9 @@ export function costView(when) {
   ];
 }
 
+/** @type {(amounts: Record<string, number>) => number} */
 const total = (amounts) => Object.values(amounts).reduce((sum, n) => sum + n);
+/** @type {(amount: string, words: string) => HTMLElement} */
 const headline = (amount, words) => h("p", h("b.stat", amount), " ", words);
 
 /** @type {(rows: Share[], write: (n: number) => string) => HTMLElement} */

@@ -41,8 +41,11 @@ function row(label, values, measures, { share = 1, ...options } = {}) {
   return h("div.vector", h("span", label), h("div", picture), h("span.measures", measures));
 }
 
+/** @type {(name: string, value: string) => HTMLElement} */
 const measure = (name, value) => h("span", `${name} `, h("b", value));
+/** @type {(values: Float32Array) => HTMLElement} */
 const long = (values) => measure("length", figure(length(values)));
+/** @type {(...words: import("../../dom.js").Child[]) => HTMLElement} */
 const reading = (...words) => h("p.hint", words);
 
 /** @type {Figure} */

@@ -1,11 +1,12 @@
 /** What is being looked at: a model, a step, a prompt, a token, a head, and what is silenced. */
 
 import * as api from "../../api.js";
+import { chosen } from "../../parts/head.js";
+import { prompt } from "../../parts/prompt.js";
 import { valuesOf } from "../../schema.js";
 import { gpt } from "../../session.js";
 import { computed, Signal } from "../../signal.js";
 import * as state from "../../state.js";
-import { prompt } from "../../text.js";
 
 /** @typedef {[layer: number, part: number | "attention" | "feed_forward"]} Part */
 
@@ -16,13 +17,9 @@ const SHEETS = ["heads", "silence", "lens", "embeddings", "context", "checkup", 
 const SILENCE = /^\d+\.(\d+|attention|feed_forward)$/;
 const REST = 4; // while a run trains, a view waits this many times as long as its answer took
 
-const whole = (raw) => (/^\d{1,6}$/.test(raw) ? Number(raw) : undefined);
-
 export const view = state.param("inside.view", "attention", [...PARTS, ...SHEETS]);
-export const step = state.param("inside.step", null, whole);
-export const position = state.param("inside.position", null, whole);
-const layer = state.param("inside.layer", 0, whole);
-const head = state.param("inside.head", 0, whole);
+export const step = state.param("inside.step", null, state.whole);
+export const position = state.param("inside.position", null, state.whole);
 /** "0.1,1.feed_forward": layers and heads count from 0 here, and from 1 on the page. */
 const silence = state.param("inside.silence", "", (raw) =>
   raw.split(",").every((part) => !part || SILENCE.test(part)) ? raw : undefined,
@@ -54,7 +51,7 @@ export const rewound = computed(() => {
 export const silenced = computed(() => {
   const { n_layer = 0, n_head = 0 } = model.value?.config ?? {};
   return [...new Set(silence.value.split(",").filter(Boolean))]
-    .map((key) => key.split(".").map((word) => whole(word) ?? word))
+    .map((key) => key.split(".").map((word) => state.whole(word) ?? word))
     .filter(([at, part]) => at < n_layer && (part < n_head || /^\D/.test(part)));
 });
 
@@ -75,11 +72,6 @@ export function restoreAll() {
 /** @type {(at: number, part: Part[1]) => string} */
 export const partName = (at, part) =>
   `layer ${at + 1}, ${typeof part === "number" ? `head ${part + 1}` : part.replace("_", "-")}`;
-
-/** @param {{n_layer: number, n_head: number}} config @returns The chosen head, within it. */
-export function chosen({ n_layer, n_head }) {
-  return { layer: Math.min(layer.value, n_layer - 1), head: Math.min(head.value, n_head - 1) };
-}
 
 /** @param {Record<string, unknown>} values Keys without their `inside.`. */
 export function choose(values) {

@@ -2,9 +2,10 @@
 
 import { h } from "../../dom.js";
 import { compact, counted, number, percent } from "../../format.js";
+import { chosen } from "../../parts/head.js";
 import { sequential } from "../../plots/colors.js";
 import { paintPixels } from "../../plots/packed.js";
-import { choose, chosen, isSilenced, partName, toggleSilence, view } from "./look.js";
+import { choose, isSilenced, partName, toggleSilence, view } from "./look.js";
 import { length, muteIcon, paintMap, range, reach, slices, vector } from "./pictures.js";
 import { BRANCH, HEIGHT, STREAM } from "./stage.js";
 

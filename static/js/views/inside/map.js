@@ -1,10 +1,11 @@
 /** The map: the whole model from left to right, with one token's real vectors on it. */
 
-import { fill, h } from "../../dom.js";
+import { fill, h, pageScale } from "../../dom.js";
+import { chosen } from "../../parts/head.js";
 import { computed, Signal } from "../../signal.js";
 import { chip } from "../../tokens.js";
 import { card } from "../../ui.js";
-import { chosen, view } from "./look.js";
+import { view } from "./look.js";
 import { blockWidth, drawBlock, drawFolded, FOLDED } from "./map-blocks.js";
 import { drawEntry, drawExit, ENTRY, EXIT } from "./map-ends.js";
 import { range } from "./pictures.js";
@@ -66,7 +67,7 @@ export function mapCard(when, map) {
  * @param {number} pixels
  */
 function fit(config, pixels) {
-  const pixel = Number.parseFloat(getComputedStyle(document.documentElement).fontSize) / 14;
+  const pixel = pageScale();
   const layers = config.n_layer;
   const needed = (open) => ENTRY + EXIT + open * blockWidth(0) + (layers - open) * FOLDED;
   const open = range(layers).findLast((n) => needed(n + 1) * SNUG * pixel <= pixels) + 1 || 1;

@@ -4,10 +4,11 @@ import * as api from "../../api.js";
 import { fill, h } from "../../dom.js";
 import { number } from "../../format.js";
 import { term } from "../../glossary.js";
+import { chosen } from "../../parts/head.js";
 import { computed, Signal } from "../../signal.js";
 import { iconButton } from "../../ui.js";
 import * as figures from "./figures.js";
-import { BLOCK_PARTS, choose, chosen, model, PARTS, view } from "./look.js";
+import { BLOCK_PARTS, choose, model, PARTS, view } from "./look.js";
 import { range } from "./pictures.js";
 import { workedRow } from "./worked-row.js";
 

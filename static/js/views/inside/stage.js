@@ -2,13 +2,14 @@
 
 import { h, svg } from "../../dom.js";
 import { number } from "../../format.js";
-import { choose, chosen, view } from "./look.js";
+import { chosen } from "../../parts/head.js";
+import { choose, view } from "./look.js";
 import { figure, length, paintStrip, vector } from "./pictures.js";
 
 export const HEIGHT = 256;
 export const BRANCH = 88; // the height of the line through the branches
 export const STREAM = 200; // and of the residual stream
-export const STRIP = { width: 14, height: 68 };
+const STRIP = { width: 14, height: 68 };
 
 /** @typedef {[left: number, top: number, width: number, height: number]} Box */
 

@@ -2,10 +2,9 @@
 
 import { fill, h, icon } from "../../dom.js";
 import { number } from "../../format.js";
-import { promptBox } from "../../parts/prompt.js";
+import { prompt, promptBox } from "../../parts/prompt.js";
 import { gpt, isActive } from "../../session.js";
 import { computed, effect } from "../../signal.js";
-import { prompt } from "../../text.js";
 import { chip, glyph } from "../../tokens.js";
 import { PARTS, partName, position, refusal, restoreAll, sheet, silenced, view } from "./look.js";
 import { modelPicker } from "./models.js";

@@ -2,11 +2,12 @@
 
 import { fill, h, icon } from "../../dom.js";
 import { fixed, percent } from "../../format.js";
+import { chosen } from "../../parts/head.js";
 import { tint } from "../../plots/colors.js";
 import { computed } from "../../signal.js";
 import { chip, glyph } from "../../tokens.js";
 import { habitWords } from "./head-grid.js";
-import { ask, choose, chosen, headLook, isSilenced, toggleSilence } from "./look.js";
+import { ask, choose, headLook, isSilenced, toggleSilence } from "./look.js";
 import { figure, muteIcon, scroller, shade, slices, strip } from "./pictures.js";
 
 /**
