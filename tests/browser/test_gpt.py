@@ -106,14 +106,13 @@ def test_sliders_cannot_make_a_width_that_the_heads_do_not_share(server, visit):
 
 
 def test_a_slider_goes_back_from_a_model_that_is_too_large(server, visit):
-    size = "gpt.n_layer=24&gpt.n_head=4&gpt.n_embd=256&gpt.block_size=128&gpt.batch_size=1"
+    size = "gpt.n_layer=6&gpt.n_head=4&gpt.n_embd=512&gpt.batch_size=1"
     page = visit(f"{server.url}/#tab=gpt&{size}&sample.max_tokens=1&sample.count=1", refusals=[400])
     expect(page.locator(".cost")).to_contain_text("M weights")
-    page.get_by_text("More", exact=True).click()
-    batch = page.get_by_role("slider", name="Batch", exact=True)
-    batch.press("End")
+    layers = page.get_by_role("slider", name="Layers", exact=True)
+    layers.press("End")
     expect(page.locator(".notice")).to_contain_text("too large for this machine")
-    expect(batch).to_have_attribute("aria-valuetext", "1")
+    expect(layers).to_have_attribute("aria-valuetext", "6")
 
 
 def test_a_run_that_diverges_keeps_its_curve_and_says_what_to_try(server, visit):

@@ -65,7 +65,13 @@ def test_a_first_row_that_was_taken_for_a_header_can_be_kept(server, visit, tmp_
     page = visit(server.url, refusals=[400])
     button(page, "Count your own text").click()
     dialog = page.get_by_role("dialog")
+    expect(dialog).to_contain_text("A list of 5 items")
+    held = []
+    page.route("**/corpora/preview*", lambda route: held.append(route), times=1)
     dialog.locator("input[type=file]").set_input_files(file)
+    expect(button(page, "Use this text")).to_be_disabled()
+    expect(dialog.get_by_text("A list of 5 items")).to_be_hidden()
+    wait_for(lambda: page.title() and held)[0].continue_()  # a call lets the route be seen
     dialog.get_by_label("Column").select_option("Rex")
     expect(dialog).to_contain_text("A list of 2 items")
     dialog.get_by_role("switch", name="First row is a header").uncheck()

@@ -129,6 +129,7 @@ function trace({ name, x, y, color: shade, width = 2, markers, dash, unlisted })
     y: x.length ? y : [null],
     line: { color: shade, width, dash },
     marker: { color: shade, size: width ? 5 : 9 },
+    cliponaxis: false, // or the first point would be cut in half
     showlegend: !unlisted,
     hovertemplate: `${plain(name)}<br>%{y:.3f} at %{x}<extra></extra>`,
   };

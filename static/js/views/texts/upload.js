@@ -36,7 +36,7 @@ export function addText(file, typed = EXAMPLE) {
   };
   const use = (blob) => {
     options.value = { ...options.peek(), mode: null, column: null, header: null };
-    source.value = blob;
+    [source.value, preview.value] = [blob, null]; // the last preview was of another text
   };
 
   const area = h(
