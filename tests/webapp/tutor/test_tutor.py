@@ -150,7 +150,7 @@ def asked(server, client, explanation, link):
         ("count.samples", "sample.count=3&sample.max_tokens=9", True),
         ("count.loss()", "count.smoothing=x", False),
         ("gpt.weights", "gpt.n_embd=64&gpt.n_head=3", False),
-        ("gpt.habit(0, page['attention.head'] | int)", "attention.head=-9", False),
+        ("gpt.habit(0, page['inside.head'] | int)", "inside.head=-9", False),
     ],
 )
 def test_a_learners_link_is_never_blamed_on_the_lesson(server, api, reading, link, done):
