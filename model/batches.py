@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from model.dataset import Dataset, per_dataset
+from model.tokenizer import Ids
 from model.hardware import SCORE_TOKENS
 
 IGNORE = -100  # a target that cross-entropy skips
@@ -46,18 +47,17 @@ def training_batch(
 
     Each pass over the text visits every row once, in a new order.
     """
-    starts = row_starts(data, "train", length)[:-1]
+    edges = row_starts(data, "train", length)
+    starts = edges[:-1]
     epochs, places = np.divmod(np.arange(step * size, (step + 1) * size), len(starts))
     rows = [
         _shuffled(len(starts), seed, e)[p] for e, p in zip(epochs.tolist(), places, strict=True)
     ]
-    first = starts[rows]
-    if not data.is_list:  # each pass cuts prose at other places
-        first = np.minimum(first + epochs * 37 % length, max(0, len(data.train) - 1 - length))
-    # A list ends with the boundary that it begins with, so its last row wraps round.
-    period = len(data.train) - data.is_list
-    ids = torch.from_numpy(data.train[(first[:, None] + np.arange(length + 1)) % period]).long()
-    return ids[:, :-1], ids[:, 1:]
+    if data.is_list:
+        return _cut(data.train, starts[rows], edges[1:][rows], length)
+    # Each pass cuts prose at other places.
+    first = np.minimum(starts[rows] + epochs * 37 % length, max(0, len(data.train) - 1 - length))
+    return _cut(data.train, first, first + length, length)
 
 
 def held_out_batches(
@@ -68,7 +68,12 @@ def held_out_batches(
     starts, ends = edges[:-1][rows], edges[1:][rows]
     size = max(1, SCORE_TOKENS // length)
     for i in range(0, len(starts), size):
-        places = starts[i : i + size, None] + np.arange(length + 1)
-        ids = torch.from_numpy(data.val.take(places, mode="clip")).long()
-        spare = torch.from_numpy(places[:, 1:] > ends[i : i + size, None])
-        yield ids[:, :-1], ids[:, 1:].masked_fill(spare, IGNORE)
+        yield _cut(data.val, starts[i : i + size], ends[i : i + size], length)
+
+
+def _cut(stream: Ids, starts: Rows, ends: Rows, length: int) -> tuple[Tensor, Tensor]:
+    """Inputs and targets. What lies past a row's end belongs to the next row, so is not scored."""
+    places = starts[:, None] + np.arange(length + 1)
+    ids = torch.from_numpy(stream.take(places, mode="clip")).long()
+    spare = torch.from_numpy(places[:, 1:] > ends[:, None])
+    return ids[:, :-1], ids[:, 1:].masked_fill(spare, IGNORE)

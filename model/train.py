@@ -13,7 +13,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from model.batches import training_batch
+from model.batches import IGNORE, training_batch
 from model.bigram import NeuralBigram
 from model.config import BigramConfig, TrainConfig
 from model.dataset import Dataset
@@ -140,7 +140,7 @@ class GPTTrainer(Trainer):
         lanes = lanes_for(config, self.recipe.threads, self.recipe.device)
         rows = math.ceil(min(len(inputs), rows_per_pass(config, self.recipe.device)) / lanes)
         spread = self.spread if lanes > 1 else map
-        work = partial(self._pass, len(inputs))
+        work = partial(self._pass, int((batch[1] != IGNORE).sum()))
         loss = 0.0
         for part, gradients in spread(work, inputs.split(rows), targets.split(rows)):
             loss += part.item()
@@ -151,12 +151,12 @@ class GPTTrainer(Trainer):
         self.optimizer.step(config, self.step)
         return loss
 
-    def _pass(self, batch_size: int, inputs: Tensor, targets: Tensor) -> tuple[Tensor, Gradients]:
+    def _pass(self, scored: int, inputs: Tensor, targets: Tensor) -> tuple[Tensor, Gradients]:
         """Forward and back over some rows: their part of the batch's loss, and its gradients."""
         with self._precision():
             logits = self.model(inputs)
-            loss = F.cross_entropy(logits.flatten(0, 1).float(), targets.flatten())
-        loss = loss * (len(inputs) / batch_size)
+        loss = F.cross_entropy(logits.flatten(0, 1).float(), targets.flatten(), reduction="sum")
+        loss = loss / scored
         return loss.detach(), torch.autograd.grad(loss, list(self.optimizer.weights.values()))
 
     def estimate(self) -> Score:

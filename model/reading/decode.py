@@ -43,7 +43,7 @@ def decode(raw: bytes, extension: str, notes: list[str]) -> str:
     )["encoding"]
     # filetype goes by the first few bytes, so alone it would take "BMW" for a bitmap.
     kind = filetype.guess_extension(raw)
-    if encoding is None or kind in ("pdf", "rtf"):
+    if encoding is None or kind in DOCUMENTS:
         raise _not_text(raw, extension)
     try:
         text = raw.decode(encoding)

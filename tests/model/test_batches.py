@@ -34,9 +34,18 @@ def test_a_row_of_a_list_begins_with_an_item(items, length):
 def test_training_rows_are_stretches_of_the_training_part(corpus, length, step):
     data = Dataset.build(corpus)
     inputs, targets = training_batch(data, length, 5, 1, step)
-    assert torch.equal(inputs[:, 1:], targets[:, :-1])
-    for row in torch.cat([inputs[:, :1], targets], dim=1).tolist():
-        assert data.tokenizer.decode(row) in data.train_text + data.train_text[1:] * data.is_list
+    scored = targets[:, :-1] != IGNORE
+    assert torch.equal(inputs[:, 1:][scored], targets[:, :-1][scored])
+    for row in torch.cat([inputs[:, :1], targets], dim=1):
+        assert data.tokenizer.decode(row[row != IGNORE].tolist()) in data.train_text
+
+
+@given(ITEMS, st.integers(1, 20))
+def test_one_pass_over_a_list_predicts_every_token_once(items, length):
+    data = Dataset.build(Corpus.from_items(items))
+    rows = len(row_starts(data, "train", length)) - 1
+    targets = training_batch(data, length, rows, 1, 0)[1]
+    assert sorted(targets[targets != IGNORE].tolist()) == sorted(data.train[1:].tolist())
 
 
 @pytest.mark.parametrize("size", [1, 2, 5])

@@ -107,7 +107,7 @@ REFUSED = {
     "a.doc": (bytes.fromhex("d0cf11e0a1b11ae1") + bytes(900), "a Word document"),
     "a.xlsx": (zipped("xl/workbook.xml"), "an Excel workbook.*CSV"),
     "a.rtf": (rb"{\rtf1\ansi emma\par ava}", "RTF.*plain text"),
-    "a.txt.gz": (gzip.compress(NAMES.encode()), "an archive.*Unpack"),
+    "a.txt.gz": (gzip.compress(NAMES.encode(), mtime=0), "an archive.*Unpack"),
     "a.png": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + NOISE, "an image"),
     "a.bin": (b"\1\2" + NOISE, "a binary file.*paste"),
     "empty.txt": (b"", "empty"),
@@ -129,3 +129,9 @@ def test_a_refusal_names_the_cause_and_the_way_out(name):
 def test_a_file_over_the_limit_is_refused():
     with pytest.raises(InputError, match="over 20 MB"):
         text_of(b"a" * (MAX_BYTES + 1))
+
+
+def test_an_archive_is_refused_even_when_its_bytes_could_pass_for_text():
+    for time in range(0, 2**31, 2**23 + 12_345):  # four bytes of its header
+        with pytest.raises(InputError, match="an archive"):
+            read(gzip.compress(NAMES.encode(), mtime=time), ReadOptions())
