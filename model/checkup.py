@@ -61,7 +61,7 @@ def check_wiring(model: GPT) -> list[Check]:
 
 @torch.inference_mode()
 def output_shape(model: GPT, batch: Tensor) -> Check:
-    shape = list(model(batch.to(model.token_embedding.weight.device)).shape)
+    shape = list(model(batch.to(model.device)).shape)
     expected = [*batch.shape, model.config.vocab_size]
     return Check("shape", shape == expected, shape, expected)
 

@@ -1,6 +1,7 @@
 """Every setting of a model, of its training and of sampling, each declared once."""
 
-from typing import Annotated, Literal, Self
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, model_validator
 
@@ -100,6 +101,12 @@ class TokenizerConfig(Settings):
     bpe_vocab: int = setting(
         512, "Vocabulary", "How many different tokens byte-pair encoding may use.",
         ge=2, le=10_000, stops=(64, 128, 256, 512, 1000, 2000, 4000, 10_000), group="Tokens")
+
+    @staticmethod
+    def among(settings: Mapping[str, Any]) -> "TokenizerConfig":
+        """The part of a flat config that is about tokens."""
+        keys = settings.keys() & TokenizerConfig.model_fields.keys()
+        return TokenizerConfig.model_validate({key: settings[key] for key in keys})
 
 
 class TrainConfig(TokenizerConfig, Architecture):

@@ -43,8 +43,7 @@ def prepare(
     **settings: Any,
 ) -> tuple[Dataset, Recipe]:
     """A text as tokens, and a recipe for it: its defaults, then the preset, then `settings`."""
-    tokens = {key: value for key, value in settings.items() if key in TokenizerConfig.model_fields}
-    data = Dataset.build(corpus, TokenizerConfig(**tokens))
+    data = Dataset.build(corpus, TokenizerConfig.among(settings))
     config = resolve(kind, data.facts, preset, settings, tuned)
     if kind == "bigram":
         return data, Recipe(config=config)

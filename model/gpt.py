@@ -141,6 +141,10 @@ class GPT(nn.Module):
         self.register_buffer("angles", angles, persistent=False)
         self.choose_first_weights()
 
+    @property
+    def device(self) -> torch.device:
+        return self.token_embedding.weight.device
+
     @torch.no_grad()
     def choose_first_weights(self) -> None:
         config, C = self.config, self.config.n_embd

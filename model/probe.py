@@ -32,10 +32,6 @@ class Trace:
         return torch.stack([v for name, v in self.values.items() if name.endswith(".weights")])
 
 
-def _on_device(model: GPT, ids: Tensor) -> Tensor:
-    return ids.to(model.token_embedding.weight.device)
-
-
 @torch.inference_mode()
 def trace(
     model: GPT,
@@ -58,7 +54,7 @@ def trace(
             values[name] = kept.to("cpu", copy=True)  # a slice would keep the whole alive
         return value[:, read] if name == "final_norm" else value
 
-    model(_on_device(model, torch.tensor([ids[cut:]])), tap=record)
+    model(torch.tensor([ids[cut:]], device=model.device), tap=record)
     return Trace(ids[cut:], ids[:cut], values)
 
 
@@ -112,13 +108,13 @@ def logit_lens(model: GPT, ids: list[int], positions: slice, tap: Tap = untapped
         return value[positions] if name == "embedding" or ".add_" in name else None
 
     stops = torch.stack(list(trace(model, ids, tap, keep, slice(0)).values.values()))
-    return model.read_out(_on_device(model, stops)).softmax(-1).cpu()
+    return model.read_out(stops.to(model.device)).softmax(-1).cpu()
 
 
 @torch.inference_mode()
 def surprise(model: GPT, ids: list[int], tap: Tap = untapped) -> Tensor:
     """−ln p of each token after the first. A long text is read in half-overlapping windows."""
-    context, path = model.config.block_size, _on_device(model, torch.tensor(ids))
+    context, path = model.config.block_size, torch.tensor(ids, device=model.device)
     parts, done = [torch.zeros(0)], 0
     while done < len(ids) - 1:
         start = max(0, done - context // 2)
@@ -138,7 +134,7 @@ def losses_under(model: GPT, ids: list[int], taps: list[Tap]) -> list[float]:
             return value
         return torch.cat([tap(name, row) for tap, row in zip(taps, value.split(1), strict=True)])
 
-    path = _on_device(model, torch.tensor(ids))
+    path = torch.tensor(ids, device=model.device)
     logits = model(path[:-1].expand(len(taps), -1), tap=by_row)
     return [float(F.cross_entropy(row, path[1:])) for row in logits]
 

@@ -51,7 +51,7 @@ def _last_token_only(model: Model) -> Model:
 
 def _reader(model: GPT, tap: Tap, cached: bool) -> Model:
     """A function that is given the tokens as they come, and returns the next one's logits."""
-    context, device = model.config.block_size, model.token_embedding.weight.device
+    context, device = model.config.block_size, model.device
     window: Tensor | None = None
     cache = Cache()
 

@@ -46,7 +46,7 @@ def total_surprise(
     length = model.config.block_size if isinstance(model, GPT) else 64
     for inputs, targets in held_out_batches(data, length, rows):
         if isinstance(model, GPT):
-            logits = model(inputs.to(model.token_embedding.weight.device), tap=tap).cpu()
+            logits = model(inputs.to(model.device), tap=tap).cpu()
         else:
             logits = model(inputs)
         total += float(F.cross_entropy(logits.flatten(0, 1), targets.flatten(), reduction="sum"))

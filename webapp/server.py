@@ -19,9 +19,11 @@ WAITRESS_THREADS = 400  # it starts them all at once
 
 
 def serve(settings: ServerSettings) -> None:
+    from webapp.store.database import require_sqlite
     from webapp.store.folder import lock_folder
 
     # Refuse here, where the message is not a traceback. It also waits for a server that is ending.
+    require_sqlite()
     lock_folder(settings.data_dir).release()
     listener = _listen(settings)
     settings = settings.model_copy(update={"port": listener.getsockname()[1]})
@@ -74,6 +76,9 @@ def _serve_with_gunicorn(settings: ServerSettings, listener: socket.socket) -> N
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)  # often 1024, or 256 on macOS
     wanted = 5 * THREADS if hard == resource.RLIM_INFINITY else min(5 * THREADS, hard)
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
+
+    if sys.platform == "darwin":  # asking the system for its proxies can crash a forked process
+        os.environ.setdefault("no_proxy", "localhost")
 
     class Server(BaseApplication):
         def load_config(self) -> None:

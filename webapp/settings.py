@@ -12,7 +12,7 @@ from model.errors import InputError
 from model.setting import Settings, setting
 
 PREFIX = "LM_PLAYGROUND_"
-NO_DASK = "A cluster needs Dask. In the checkout, run: .venv/bin/pip install '.[cluster]'"
+NO_DASK = 'A cluster needs Dask. In the checkout, run: .venv/bin/pip install ".[cluster]"'
 
 
 class ServerSettings(BaseSettings):
@@ -64,6 +64,7 @@ class ServerSettings(BaseSettings):
     device: str = Field(
         "cpu", pattern=r"^(cpu|mps|cuda(:\d+)?)$", description="Where GPTs train: cpu, cuda or mps."
     )
+    float32: bool = Field(False, description="Train in float32 even where bfloat16 is native.")
 
     @field_validator("cluster")
     @classmethod
@@ -71,8 +72,6 @@ class ServerSettings(BaseSettings):
         if address and not importlib.util.find_spec("distributed"):
             raise InputError(NO_DASK, "cluster")
         return address
-
-    float32: bool = Field(False, description="Train in float32 even where bfloat16 is native.")
 
     @property
     def class_mode(self) -> bool:

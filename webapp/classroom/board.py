@@ -33,7 +33,7 @@ def _brief(record: RunRecord, scores: list[Score]) -> dict[str, Any]:
         "kind": record.recipe.kind,
         "steps": record.recipe.latest.steps,
         "text_digest": dataset.digest,
-        "sees_future": not getattr(record.recipe.config, "causal", True),
+        "sees_future": record.recipe.sees_future,
         "baselines": dataset.baselines if characters == 1 else None,
         "curve": [(score.step, round(score.loss / characters, 4)) for score in scores],
     }

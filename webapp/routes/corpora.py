@@ -62,8 +62,7 @@ def get_text(text: TextRecord) -> Answer:
 def rename_text(text: TextRecord, body: Rename) -> Answer:
     """Rename one of your texts."""
     require_owner(text.owner)
-    text.name = body.name
-    playground.store.save_text(text)
+    playground.store.rename_text(text, body.name)
     return _stored(text)
 
 

@@ -195,7 +195,9 @@ class Coach:
     def _save(self, run: Run) -> None:
         try:
             run.save()
-        except (DiskFull, OSError) as error:
+        except Exception as error:  # if this thread ended, nobody's runs would be saved again
+            if not isinstance(error, DiskFull):
+                log.warning("Run %s could not be saved: %r", run.record.id, error)
             self._dirty.add(run)  # it stays in memory until there is room
             with run.changed:
                 if run.record.active:

@@ -59,7 +59,7 @@ class Library:
         return record
 
     def dataset(self, person: Person, text: TextRecord, config: TokenizerConfig) -> DatasetRecord:
-        config = TokenizerConfig(tokenizer=config.tokenizer, bpe_vocab=config.bpe_vocab)
+        config = TokenizerConfig.among(dict(config))
         size = config.bpe_vocab if config.tokenizer == "bpe" else ""
         key = hashlib.sha256(f"{text.digest} {config.tokenizer}{size}".encode()).hexdigest()[:32]
         with self._only_one_makes(key):
@@ -82,14 +82,8 @@ class Library:
 
     def supply(self, dataset: DatasetRecord) -> Supply:
         """The dataset as a job's argument."""
-
-        def content() -> tuple[bytes]:
-            try:
-                return (self.store.dataset_content(dataset.key),)
-            except FileNotFoundError:  # only a run holds on to its dataset; a plan does not
-                raise NotFound("That text is gone. Choose a text again.", "corpus") from None
-
-        return Supply(dataset.key, "texts:open_dataset", content)
+        key = dataset.key
+        return Supply(key, "texts:open_dataset", lambda: (self.store.dataset_content(key),))
 
     def _make_built_in(self, person: Person, id: str) -> TextRecord:
         text = TEXTS[id]

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import Field
 
 from model import size
-from model.config import Kind, RunConfig, SampleConfig, TokenizerConfig, TrainConfig
+from model.config import Kind, RunConfig, TokenizerConfig, TrainConfig
 from model.dataset import Facts
 from model.errors import InputError
 from model.hardware import Speed, precision_for, rows_per_pass, threads_for
@@ -69,8 +69,7 @@ class Planner:
 
     def plan(self, person: Person, order: Order, alone: bool) -> Plan:
         text = self.library.get(person, order.corpus)
-        tokens = {k: v for k, v in order.config.items() if k in TokenizerConfig.model_fields}
-        dataset = self.library.dataset(person, text, TokenizerConfig.model_validate(tokens))
+        dataset = self.library.dataset(person, text, TokenizerConfig.among(order.config))
         facts = dataset.facts
         tuned = TEXTS[text.id].tuned if text.id in TEXTS else None
         config = resolve(order.kind, facts, order.preset, order.config, tuned)
@@ -116,28 +115,6 @@ class Planner:
                     f"limit is {limit:,.2f} {unit}. Lower the batch or the context.",
                     "batch_size",
                 )
-
-    def check_reading(
-        self, config: RunConfig, facts: Facts, passes: int, tokens: int, field: str
-    ) -> None:
-        """Refuse a question that takes too many forward passes, or too many tokens in all."""
-        layers = config.n_layer if isinstance(config, TrainConfig) else 0
-        seconds = passes * (layers + 1) * 1e-4 + tokens * 2 * count_weights(config, facts) / 50e9
-        if seconds > self.limits.job_seconds:
-            raise InputError(
-                f"That would take about {seconds:.1f} s with this model, and the limit is "
-                f"{self.limits.job_seconds:g} s. Ask for less text.",
-                field,
-            )
-
-    def check_sampling(self, config: RunConfig, facts: Facts, sampling: SampleConfig) -> None:
-        length = sampling.max_tokens  # even for a list: an untrained model may never end an item
-        context = getattr(config, "block_size", 1)
-        prompt = min(len(sampling.prompt), context)
-        rereads = 4 if prompt + length > context else 1
-        self.check_reading(
-            config, facts, length, sampling.count * (prompt + length * rereads), "max_tokens"
-        )
 
     def check_room(self, person: Person, needed: int) -> None:
         """Refuse to store more than a person's share. Nothing is ever deleted to make room."""

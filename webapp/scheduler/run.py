@@ -9,12 +9,13 @@ from typing import Any
 from model.dataset import Facts
 from model.errors import InputError
 from model.run import Progress, State
-from webapp.errors import Conflict
+from webapp.errors import Conflict, NotFound
 from webapp.questions import Watch
 from webapp.store import Store
 from webapp.store.records import Curve, RunRecord
 
 MAX_CHECKPOINTS = 24
+NO_SUCH_RUN = "There is no such run. It may have been deleted."
 
 
 class Run:
@@ -52,7 +53,10 @@ class Run:
                 return None
             if self._head and self._head.step == step:
                 return self._head
-            return self._unsaved.get(step) or self.store.state(self.record.id, step)
+            state = self._unsaved.get(step) or self.store.state(self.record.id, step)
+            if step == self.record.head and self.record.unfinished:
+                self._head = state
+            return state
 
     def step_of(self, step: int | None) -> int:
         if step is None:
@@ -66,7 +70,9 @@ class Run:
         """A step, and a way to get its weights that works even after the run has moved on."""
         with self.changed:
             step = self.step_of(step)
-            in_memory = step in self._unsaved or self.record.active
+            record = self.record
+            fleeting = record.active or (record.unfinished and step not in record.checkpoints)
+            in_memory = fleeting or step in self._unsaved
             held = self.state(step) if in_memory else None
 
         def read() -> bytes | None:
@@ -121,10 +127,8 @@ class Run:
                     self._unsaved.pop(state.step, None)
 
     def erase(self) -> None:
+        """Delete what is stored of a run that is marked `deleted`, after any save under way."""
         with self._saving:
-            with self.changed:
-                self.deleted = True
-                self.announce()
             self.store.delete_run(self.record)
 
     def require_own_training(self) -> None:
@@ -134,6 +138,8 @@ class Run:
             raise Conflict("This is only a plan. Start a run with the same settings.")
 
     def require_trainable(self) -> None:
+        if self.deleted:
+            raise NotFound(NO_SUCH_RUN)
         self.require_own_training()
         record = self.record
         if record.state in ("diverged", "failed"):

@@ -6,11 +6,12 @@ from contextlib import ExitStack
 from typing import Any
 from weakref import WeakValueDictionary
 
+from model.errors import InputError
 from model.run import Recipe, State
 from webapp.errors import Conflict, NotFound
 from webapp.scheduler.coach import Coach
 from webapp.scheduler.planner import Order, Plan, Planner, count_weights
-from webapp.scheduler.run import MAX_CHECKPOINTS, Run
+from webapp.scheduler.run import MAX_CHECKPOINTS, NO_SUCH_RUN, Run
 from webapp.store import Store
 from webapp.store.records import Curve, Person, RunRecord
 
@@ -26,13 +27,12 @@ class Runs:
         self._lock = threading.RLock()
         for id in store.active_run_ids():
             if run := self._find(id):
-                with run.changed:
-                    coach.go(run)
+                self._revive(run)
 
     def get(self, person: Person, id: str) -> Run:
         run = self._find(id)
         if run is None or run.deleted or not (run.record.owner == person.id or person.teacher):
-            raise NotFound("There is no such run. It may have been deleted.")
+            raise NotFound(NO_SUCH_RUN)
         return run
 
     def records(self, owner: str) -> list[RunRecord]:
@@ -94,7 +94,12 @@ class Runs:
                 self.check_room_to_train(person.id, 1)
             record.reserved = self._disk_needed(record)
             self.planner.check_room(person, record.reserved)
-            run.save()
+            try:
+                run.save()
+                self.store.require_dataset(record.dataset.key)
+            except InputError:
+                run.erase()
+                raise
             self._open[record.id] = run
             if record.active:
                 with run.changed:
@@ -119,9 +124,9 @@ class Runs:
     def step(self, run: Run) -> None:
         """Pause, take exactly one step, and wait for it."""
         with run.changed:
-            run.require_trainable()
             record = run.record
             run.changed.wait_for(lambda: record.active or run.turn is None, timeout=60)
+            run.require_trainable()  # after the wait, in which it may have diverged or gone
             if record.step >= record.recipe.latest.steps:
                 raise Conflict("This run has taken all its steps. Give it more to go on.", "steps")
             if self.coach.pool.held:
@@ -158,6 +163,8 @@ class Runs:
     def delete(self, run: Run) -> None:
         with run.changed:
             self.coach.stop(run)
+            run.deleted = True  # at once, or a Resume could slip in before the erasing
+            run.announce()
         run.erase()
 
     def delete_all(self, owner: str) -> None:
@@ -183,10 +190,21 @@ class Runs:
                 with run.changed:
                     run.announce()
 
+    def _revive(self, run: Run) -> None:
+        """Go on after a restart. One run's lost file must not keep the server from starting."""
+        try:
+            with run.changed:
+                run.state()
+                self.coach.go(run)
+        except NotFound as error:
+            run.record.state, run.record.message = "failed", f"{error} Fork a checkpoint."
+            run.save()
+
     def _go(self, run: Run) -> None:
         record = run.record
         if not record.active:
             self.check_room_to_train(record.owner, 1)
+            run.state()  # if its weights cannot be read, it stays as it is
             record.state, record.message, record.copied = "training", None, None
         self.coach.go(run)
         self._tell(run)

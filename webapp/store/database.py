@@ -37,6 +37,14 @@ DISK_FULL = (
 )
 
 
+def require_sqlite() -> None:
+    if sqlite3.sqlite_version_info < (3, 35):  # for RETURNING, and ON CONFLICT without a column
+        raise InputError(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and 3.35 is needed. Use a Python "
+            "from python.org, uv or conda, or the container."
+        )
+
+
 class Database:
     """One connection that threads take in turn. Each statement is committed before it returns."""
 

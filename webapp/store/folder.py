@@ -14,12 +14,14 @@ import filelock
 
 from model.errors import InputError
 from model.run import Score, State
-from webapp.errors import DiskFull
+from webapp.errors import DiskFull, NotFound
 from webapp.store.database import DISK_FULL, Database
 from webapp.store.records import Curve, DatasetRecord, RunRecord, TextRecord, new_id
 
 SPARE_DATASETS = 9  # per text, kept although no run uses them: one for each stop of the slider
+SPARE_BYTES = 500_000_000  # of all such datasets: they count towards nobody's limit
 DATABASE_ROOM = 5_000_000  # bytes that files leave free: even deleting a run writes to it
+TEXT_GONE = "That text is gone. Choose a text again."
 
 
 def lock_folder(folder: Path) -> filelock.BaseFileLock:
@@ -83,10 +85,18 @@ class Store:
 
     def save_text(self, record: TextRecord, content: bytes | None = None) -> None:
         with self._tidying:
-            if content is not None:
-                _write(self._text_path(record.digest), content)
+            path = self._text_path(record.digest)
+            if not path.exists():  # Windows cannot replace a file that someone is reading
+                if content is None:
+                    raise NotFound(TEXT_GONE, "corpus")
+                _write(path, content)
             row = record.model_dump(include={"id", "owner", "digest", "size"})
             self.db.put("texts", **row, record=record.model_dump_json())
+
+    def rename_text(self, record: TextRecord, name: str) -> None:
+        """Unlike saving it again, this cannot bring back a text that was deleted meanwhile."""
+        record.name = name
+        self.db.run("UPDATE texts SET record = ? WHERE id = ?", record.model_dump_json(), record.id)
 
     def text(self, id: str) -> TextRecord | None:
         rows = self.db.run("SELECT record FROM texts WHERE id = ?", id)
@@ -97,7 +107,7 @@ class Store:
         return [TextRecord.model_validate_json(record) for (record,) in rows]
 
     def text_content(self, record: TextRecord) -> bytes:
-        return self._text_path(record.digest).read_bytes()
+        return _read(self._text_path(record.digest), TEXT_GONE, "corpus")
 
     def delete_text(self, record: TextRecord) -> None:
         with self._tidying:
@@ -112,6 +122,15 @@ class Store:
         with self._tidying:
             _write(self._dataset_path(record.key), content)
             self._sweep(record.digest)
+            self._drop_datasets(
+                self.db.run(
+                    """SELECT key FROM (
+                           SELECT key, sum(size) OVER (ORDER BY rowid DESC) AS with_newer
+                           FROM datasets WHERE key NOT IN (SELECT dataset FROM runs))
+                       WHERE with_newer > ?""",
+                    SPARE_BYTES,
+                )
+            )
             row = record.model_dump(include={"key", "digest", "size"})
             self.db.put("datasets", **row, record=record.model_dump_json())
 
@@ -120,7 +139,13 @@ class Store:
         return DatasetRecord.model_validate_json(rows[0][0]) if rows else None
 
     def dataset_content(self, key: str) -> bytes:
-        return self._dataset_path(key).read_bytes()
+        return _read(self._dataset_path(key), TEXT_GONE, "corpus")
+
+    def require_dataset(self, key: str) -> None:
+        """Only a stored run holds on to its dataset: a plan's may have been swept."""
+        with self._tidying:
+            if self.dataset(key) is None:
+                raise NotFound(TEXT_GONE, "corpus")
 
     # Runs
 
@@ -141,7 +166,8 @@ class Store:
             curve=saved,
         )
         for path in (self.folder / "runs" / record.id).glob("*.safetensors"):
-            if int(path.name.partition(".")[0]) not in record.kept_steps:
+            step = path.name.partition(".")[0]  # macOS leaves files such as ._0.weights.safetensors
+            if step.isdecimal() and int(step) not in record.kept_steps:
                 path.unlink()
 
     def run(self, id: str) -> tuple[RunRecord, Curve] | None:
@@ -189,8 +215,9 @@ class Store:
         return [id for (id,) in self.db.run("SELECT id FROM runs WHERE active ORDER BY rowid")]
 
     def state(self, run_id: str, step: int) -> State:
-        weights, optimizer = (self._state_path(run_id, step, p) for p in ("weights", "optimizer"))
-        return State(step, weights.read_bytes(), optimizer.read_bytes())
+        gone = f"This run's weights of step {step} are gone."
+        paths = (self._state_path(run_id, step, part) for part in ("weights", "optimizer"))
+        return State(step, *(_read(path, gone) for path in paths))
 
     def delete_run(self, record: RunRecord) -> None:
         with self._tidying:
@@ -206,7 +233,10 @@ class Store:
             "ORDER BY rowid DESC",
             digest,
         )
-        for (key,) in unused[spare:]:
+        self._drop_datasets(unused[spare:])
+
+    def _drop_datasets(self, rows: list[tuple[str]]) -> None:
+        for (key,) in rows:
             self.db.run("DELETE FROM datasets WHERE key = ?", key)
             self._dataset_path(key).unlink(missing_ok=True)
 
@@ -240,6 +270,14 @@ class Store:
 
     def _state_path(self, run_id: str, step: int, part: str) -> Path:
         return self.folder / "runs" / run_id / f"{step}.{part}.safetensors"
+
+
+def _read(path: Path, gone: str, field: str | None = None) -> bytes:
+    """Its owner may have deleted it since its row was read."""
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        raise NotFound(gone, field) from None
 
 
 def _write(path: Path, content: bytes) -> None:

@@ -99,10 +99,13 @@ class RunRecord(BaseModel):
         return self.state in ("queued", "training")
 
     @property
+    def unfinished(self) -> bool:
+        return self.active or self.state == "paused"
+
+    @property
     def size(self) -> int:
         """Bytes that its states count for. Until it ends, that is all that they may grow to."""
-        growing = self.active or self.state == "paused"
-        return max(self.state_size * len(self.kept_steps), self.reserved * growing)
+        return max(self.state_size * len(self.kept_steps), self.reserved * self.unfinished)
 
     @property
     def kept_steps(self) -> set[int]:
