@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from model.dataset import Dataset, per_dataset
-from model.tokenizer import Ids
 from model.hardware import SCORE_TOKENS
+from model.tokenizer import Ids
 
 IGNORE = -100  # a target that cross-entropy skips
 
