@@ -37,7 +37,9 @@ def test_the_default_gpt_beats_counting_on_held_out_names_by_a_quarter_nat(api):
     run = api.ended(api.ok("POST", "/api/runs", {"corpus": "names", "kind": "gpt"})["id"])
     assert (run["state"], run["step"]) == ("finished", run["config"]["steps"])
     assert run["val_loss"] <= run["baselines"]["counted"] - 0.25
-    samples = api.ok("POST", f"/api/runs/{run['id']}/sample", {"count": 50})["samples"]
+    url = f"/api/runs/{run['id']}/sample"  # about one in twelve is copied, so 50 may hold none
+    answers = [api.ok("POST", url, {"count": 50, "seed": seed}) for seed in range(4)]
+    samples = [sample for answer in answers for sample in answer["samples"]]
     assert {sample["copied"] for sample in samples} == {True, False}
 
 
