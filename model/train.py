@@ -60,6 +60,8 @@ def build_model(data: Dataset, recipe: Recipe, weights: bytes | None = None) -> 
 class Trainer(ABC):
     """What the two models' training has in common: the loop, its scores and its checkpoints."""
 
+    scored_at_first = 0  # opening steps that each get a score
+
     def __init__(self, data: Dataset, recipe: Recipe, state: State | None = None) -> None:
         self.data, self.recipe = data, recipe
         self.step = state.step if state else 0
@@ -104,7 +106,7 @@ class Trainer(ABC):
 
     def _take_stock(self, progress: Progress, began: float) -> None:
         steps = self.recipe.at(max(0, self.step - 1)).steps
-        if self.step not in _steps_at(SCORES, steps):
+        if self.step > self.scored_at_first and self.step not in _steps_at(SCORES, steps):
             return
         score = self.estimate()
         if not score.loss < self.hopeless:
@@ -175,6 +177,7 @@ class GPTTrainer(Trainer):
 
 class BigramTrainer(Trainer):
     model: NeuralBigram
+    scored_at_first = 20  # it learns most in these, and a score costs no more than a step
 
     def __init__(self, data: Dataset, recipe: Recipe, state: State | None = None) -> None:
         super().__init__(data, recipe, state)

@@ -54,7 +54,7 @@ def _gpt(
 
 
 # Without rotary positions or Muon a head has one job, so its map is easy to read.
-READABLE = CLASSIC | _gpt(layers=1, heads=2, width=32, context=16, batch=32, steps=300, rate=0.01)
+READABLE = CLASSIC | _gpt(layers=1, heads=2, width=32, context=16, batch=16, steps=300, rate=0.01)
 # An answer's digits sit at fixed places, which learned positions find sooner than rotary ones.
 DIGITS = MODERN | {"positions": "learned", "weight_decay": 0.1}
 SORT = _gpt(layers=2, heads=1, width=32, context=16, batch=24, steps=600, rate=0.02)

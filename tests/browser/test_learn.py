@@ -27,6 +27,9 @@ def test_the_strip_adds_up_and_one_step_applies_its_nudge(server, visit):
     assert row(page, "logits") == pytest.approx(
         [logit + change for logit, change in zip(logits, nudge, strict=True)], abs=0.16
     )
+    assert (
+        len(wait_for(lambda: plotted(card(page, "loss"), "held-out"))) == 1
+    )  # a log axis has no 0
 
 
 def test_training_turns_the_learned_table_into_the_counted_one(server, visit):

@@ -56,6 +56,7 @@ def describe(run: Run) -> Answer:
             verdict = blew_up(record.recipe, record.step)
         return summarise(record) | {
             "verdict": None if record.state == "failed" else verdict,
+            "scored_step": curve.scores[-1].step if curve.scores else None,
             "seconds_left": playground.coach.seconds_left(run),
             "people_training": playground.coach.people(),
             "held": playground.pool.held and record.active,

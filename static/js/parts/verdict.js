@@ -1,7 +1,7 @@
 /** How a run stands against counting, and what its numbers say. */
 
 import { fill, h } from "../dom.js";
-import { fixed, percent } from "../format.js";
+import { fixed, number, percent } from "../format.js";
 import { isVisitor } from "../session.js";
 import { computed } from "../signal.js";
 
@@ -36,9 +36,11 @@ function standing(run) {
     Math.abs(lead) < 0.01
       ? "Level with counting"
       : `${lead > 0 ? "Beats" : "Behind"} counting by ${fixed(Math.abs(lead))} nats`;
+  const earlier = run.state === "paused" && run.scored_step < run.step;
   return [
     run.sees_future ? h("span.badge.bad", "sees the future") : h("b", comparison),
     h("span", "held-out ", h("b", { "data-held-out": true }, fixed(run.val_loss, 3))),
+    earlier && h("span", `measured at step ${number(run.scored_step)}`),
     run.config.tokenizer === "bpe" && h("span", `${fixed(run.val_loss_per_char, 3)} per character`),
     run.accuracy !== null && h("span", h("b", percent(run.accuracy)), " of unseen problems right"),
   ];
