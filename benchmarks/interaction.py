@@ -109,7 +109,7 @@ def _long_run(browser: Browser, server: Server, options: Options) -> list[Row]:
         tools = page.context.new_cdp_session(page)
         _train(page, server, steps)
         page.evaluate(LONG_TASKS)
-        for share in (0.25, 1):
+        for share in (0.25, 0.5, 1):
             while (
                 page.evaluate("document.querySelector('#view-gpt progress').value") < share * steps
             ):
@@ -125,7 +125,7 @@ def _long_run(browser: Browser, server: Server, options: Options) -> list[Row]:
             "100 ms",
             met(longest <= 100),
         ),
-        _flat(f"The page's heap a quarter into {what}, and at its end", heaps),
+        _flat(f"The page's heap a quarter, half and all the way through {what}", heaps),
     ]
 
 
@@ -142,12 +142,12 @@ def _many_runs(server: Server, options: Options) -> list[Row]:
 
 
 def _flat(what: str, megabytes: list[float], limit: int | None = None) -> Row:
-    """Flat is within a tenth."""
-    first, last = megabytes
+    """Flat is when the last is within a tenth of the one before."""
+    *_, first, last = megabytes
     target = f"flat, under {limit:,} MB" if limit else "flat"
     return (
         what,
-        f"{first:.0f} MB, {last:.0f} MB",
+        ", ".join(f"{size:.1f} MB" for size in megabytes),
         target,
         met(last < min(1.1 * first, limit or last + 1)),
     )

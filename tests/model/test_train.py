@@ -105,7 +105,8 @@ def test_a_slice_ends_when_its_time_is_up_but_takes_one_step():
 
 def test_a_run_is_scored_and_checkpointed_from_its_first_step_to_its_last():
     progress, trainer = trained(Recipe(config=BigramConfig(steps=160)))
-    assert len(progress.scores) == len(SCORES) == hardware.ESTIMATES
+    assert [score.step for score in progress.scores[:22]] == [*range(21), 24]
+    assert len(trained(recipe(steps=160))[0].scores) == len(SCORES) == hardware.ESTIMATES
     assert [state.step for state in progress.checkpoints[:4]] == [0, 1, 2, 4]
     assert progress.checkpoints[-1] == trainer.state()
 
