@@ -7,14 +7,13 @@ import torch
 from torch import Tensor
 
 from model.config import SampleConfig
+from model.copied import copied_spans
 from model.corpus import BOUNDARY
 from model.dataset import Dataset
 from model.gpt import GPT, Cache
 from model.tap import Tap, untapped
 
 Model = Callable[[Tensor], Tensor]  # ids (B, T) → logits (B, T, V)
-
-PASSAGE = 24  # characters in a row that count as copied from prose
 
 
 def next_probabilities(logits: Tensor, config: SampleConfig) -> Tensor:
@@ -95,24 +94,3 @@ def draw_samples(
         copied = mostly if len(data.train) else None  # unknown for a model without its text
         samples.append({"text": text, "ids": ids, "copied": copied, "spans": spans})
     return samples
-
-
-def copied_spans(text: str, data: Dataset, part: str = "train") -> list[tuple[int, int]]:
-    """The stretches of `text` that stand in a part of the data: a whole item, or long passages."""
-    source: str = getattr(data, f"{part}_text")
-    if data.is_list:
-        return [(0, len(text))] if f"{BOUNDARY}{text}{BOUNDARY}" in source else []
-    spans: list[tuple[int, int]] = []
-    start = 0
-    while start + PASSAGE <= len(text):
-        at, end = source.find(text[start : start + PASSAGE]), start + PASSAGE
-        if at < 0:
-            start += PASSAGE // 3
-            continue
-        while end < len(text) and source.startswith(text[end], at + end - start):
-            end += 1
-        while start > (spans[-1][1] if spans else 0) and at and source[at - 1] == text[start - 1]:
-            start, at = start - 1, at - 1
-        spans.append((start, end))
-        start = end
-    return spans

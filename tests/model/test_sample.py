@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from model import GPT, Corpus, CountedBigram, Dataset, GPTConfig, SampleConfig, draw_samples
-from model.sample import copied_spans, generate, next_probabilities
+from model.sample import generate, next_probabilities
 
 LOGITS = torch.tensor([0.1, 0.4, 0.2, 0.3]).log()
 
@@ -86,16 +86,3 @@ def test_an_item_ends_at_the_boundary_and_begins_with_its_prompt():
 def test_prose_goes_on_for_as_many_tokens_as_asked():
     corpus = Corpus("abc" * 9, "prose")
     assert counted_samples(corpus, prompt="ab", max_tokens=5, count=1) == ["abcabca"]
-
-
-def test_only_a_whole_item_of_the_training_part_counts_as_copied():
-    data = Dataset.build(Corpus.from_items(["emma", "olivia"]))
-    (held_out,), trained_on = data.val_items, data.train_text.strip()
-    assert copied_spans(trained_on, data) == [(0, len(trained_on))]
-    assert copied_spans(held_out, data) == copied_spans(trained_on[:-1], data) == []
-
-
-def test_a_long_passage_of_prose_is_marked_as_copied():
-    text = " ".join(str(number) for number in range(300))
-    data = Dataset.build(Corpus(text, "prose"))
-    assert copied_spans(f"#####{text[100:150]}###{text[:10]}", data) == [(5, 55)]

@@ -82,9 +82,9 @@ def _value(kept: Kept, used: set[str]) -> Any:
 
 
 def _size(value: Any) -> int:
-    """The bytes of a model, or of a dataset with the texts that are decoded from it."""
+    """The bytes of a model, or of a dataset with its decoded texts and its index of passages."""
     if isinstance(value, Dataset):
-        return (value.train.nbytes + value.val.nbytes) * 3 // 2
+        return (value.train.nbytes + value.val.nbytes) * (3 if value.is_list else 5) // 2
     return sum(weight.nbytes for weight in value.parameters())
 
 

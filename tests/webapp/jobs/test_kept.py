@@ -12,7 +12,7 @@ DATA = Dataset.build(Corpus("the cat sat on the mat " * 1000, "prose"))
 @pytest.fixture
 def kept(monkeypatch):
     monkeypatch.setattr(jobs, "_kept", OrderedDict())
-    monkeypatch.setattr(jobs, "KEPT_BYTES", 1_000_000)
+    monkeypatch.setattr(jobs, "KEPT_BYTES", 1_200_000)
     return jobs._kept
 
 
