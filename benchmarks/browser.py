@@ -1,5 +1,6 @@
-"""Timing the page on its own clock, from an action to the frame that shows its result."""
+"""Measuring the page: its time from an action to the frame that shows it, and its memory."""
 
+import json
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -26,6 +27,21 @@ def milliseconds(page: Page, act: str, shows: str) -> float:
     """Without an action, the time since the page began to load."""
     began = "performance.now()" if act else "0"
     return float(page.evaluate(TIMED.format(began=began, act=act, shows=shows)))
+
+
+def heap_megabytes(page: Page) -> tuple[float, float]:
+    """All that the page can still reach, its DOM included: the data, and the compiled code."""
+    tools = page.context.new_cdp_session(page)
+    chunks: list[str] = []
+    tools.on("HeapProfiler.addHeapSnapshotChunk", lambda event: chunks.append(event["chunk"]))
+    tools.send("HeapProfiler.takeHeapSnapshot")
+    tools.detach()
+    heap = json.loads("".join(chunks))
+    meta = heap["snapshot"]["meta"]
+    fields, code = meta["node_fields"], meta["node_types"][0].index("code")
+    kinds, sizes = (heap["nodes"][fields.index(f) :: len(fields)] for f in ("type", "self_size"))
+    compiled = sum(size for kind, size in zip(kinds, sizes, strict=True) if kind == code)
+    return (sum(sizes) - compiled) / 1e6, compiled / 1e6
 
 
 def p95(times: Sequence[float]) -> float:

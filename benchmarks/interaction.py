@@ -2,12 +2,13 @@
 
 import tempfile
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
 
 from playwright.sync_api import Browser, Page
 
-from benchmarks.browser import fresh_page, milliseconds, p95
+from benchmarks.browser import fresh_page, heap_megabytes, milliseconds, p95
 from benchmarks.options import Options
 from benchmarks.report import met, table
 from tests.browser.driving import chromium
@@ -106,7 +107,6 @@ def _while_training(browser: Browser, server: Server, options: Options) -> list[
 def _long_run(browser: Browser, server: Server, options: Options) -> list[Row]:
     steps, heaps = options.steps(20_000), []
     with fresh_page(browser) as page:
-        tools = page.context.new_cdp_session(page)
         _train(page, server, steps)
         page.evaluate(LONG_TASKS)
         for share in (0.25, 0.5, 1):
@@ -114,10 +114,10 @@ def _long_run(browser: Browser, server: Server, options: Options) -> list[Row]:
                 page.evaluate("document.querySelector('#view-gpt progress').value") < share * steps
             ):
                 page.wait_for_timeout(500)
-            tools.send("HeapProfiler.collectGarbage")
-            heaps.append(tools.send("Runtime.getHeapUsage")["usedSize"] / 1e6)
+            heaps.append(heap_megabytes(page))
         longest = page.evaluate("longest")
     what = f"a {steps:,}-step run"
+    data, code = zip(*heaps, strict=True)
     return [
         (
             f"The page's longest task during {what}",
@@ -125,7 +125,8 @@ def _long_run(browser: Browser, server: Server, options: Options) -> list[Row]:
             "100 ms",
             met(longest <= 100),
         ),
-        _flat(f"The page's heap a quarter, half and all the way through {what}", heaps),
+        _flat(f"The page's data a quarter, half and all the way through {what}", data),
+        ("The browser's compiled code at the same points", _sizes(code), "none", "–"),
     ]
 
 
@@ -141,13 +142,12 @@ def _many_runs(server: Server, options: Options) -> list[Row]:
     return [_flat(what, sizes, 1000)]
 
 
-def _flat(what: str, megabytes: list[float], limit: int | None = None) -> Row:
-    """Flat is when the last is within a tenth of the one before."""
-    *_, first, last = megabytes
+def _flat(what: str, megabytes: Sequence[float], limit: int | None = None) -> Row:
+    """Flat is when the last is within a tenth of the first."""
+    first, *_, last = megabytes
     target = f"flat, under {limit:,} MB" if limit else "flat"
-    return (
-        what,
-        ", ".join(f"{size:.1f} MB" for size in megabytes),
-        target,
-        met(last < min(1.1 * first, limit or last + 1)),
-    )
+    return what, _sizes(megabytes), target, met(last < min(1.1 * first, limit or last + 1))
+
+
+def _sizes(megabytes: Sequence[float]) -> str:
+    return ", ".join(f"{size:.1f} MB" for size in megabytes)
