@@ -23,4 +23,5 @@ class InputError(ValueError):
             return cause
         field = next((part for part in reversed(first["loc"]) if isinstance(part, str)), None)
         reason = "There is no such setting" if first["type"] == "extra_forbidden" else first["msg"]
+        reason = reason.replace("String should", "It should")
         return cls(f"{field}: {reason}." if field else f"{reason}.", field)

@@ -39,13 +39,20 @@ class _Evidence:
         return len(self.losses) >= self.recipe.latest.steps
 
     @cached_property
-    def trend(self) -> list[Score]:
-        """Scores that compare. A GPT's last covers all held-out text, and the rest a sample."""
+    def ends(self) -> list[Score]:
+        """A GPT's scores on all held-out text: one for each time that it finished."""
         return [
-            score
-            for score in self.scores
-            if not (self.is_gpt and score.step == self.recipe.at(score.step - 1).steps)
+            s for s in self.scores if self.is_gpt and s.step == self.recipe.at(s.step - 1).steps
         ]
+
+    @cached_property
+    def trend(self) -> list[Score]:
+        """The other scores. They are on a sample, so they compare only with each other."""
+        return [score for score in self.scores if score not in self.ends]
+
+    @property
+    def trained_longer(self) -> bool:
+        return self.finished and len(self.ends) > 1 and self.ends[-1].step == len(self.losses)
 
     @cached_property
     def stretch(self) -> int:
@@ -126,13 +133,18 @@ def _usual_rate(recipe: Recipe) -> float:
 
 
 def _by_heart(run: _Evidence, copied: float | None) -> Verdict | None:
-    last, best = run.trend[-1], min(run.trend, key=lambda score: score.loss)
-    if last.loss < run.recent + GAP:
+    if run.trend[-1].loss < run.recent + GAP:
         return None
     if copied is not None and copied >= 0.5 and run.scores[-1].loss > run.recent + 2 * GAP:
         text = f"Memorising: {copied:.0%} of its samples are copied from the training part."
         return Verdict("memorising", text, "Try a longer text.")
-    if last.loss < best.loss + RISE or run.recent > run.training(best.step) - RISE:
+    found = _overfitting(run, run.trend, RISE)
+    return found or (_overfitting(run, run.ends, GAIN) if run.trained_longer else None)
+
+
+def _overfitting(run: _Evidence, scores: list[Score], rise: float) -> Verdict | None:
+    last, best = scores[-1], min(scores, key=lambda score: score.loss)
+    if last.loss < best.loss + rise or run.recent > run.training(best.step) - RISE:
         return None
     return Verdict(
         "overfitting",
@@ -145,6 +157,8 @@ def _by_heart(run: _Evidence, copied: float | None) -> Verdict | None:
 def _progress(run: _Evidence) -> Verdict | None:
     config, first, last = run.recipe.latest, run.trend[0], run.trend[-1]
     earlier = min(run.trend[:-1], key=lambda score: abs(score.step - 0.7 * last.step))
+    if run.trained_longer:  # each stretch ends on a cool-down, whose gain says nothing of the next
+        earlier, last = run.ends[-2:]
     remedy = None  # for what holds it back more than anything else
     if not getattr(config, "residual", True):
         remedy = "Turn the residuals back on."

@@ -7,7 +7,7 @@ import numpy as np
 from model.config import TrainConfig
 from model.setting import Settings, setting
 from webapp.scheduler.planner import count_weights
-from webapp.store.records import RunRecord
+from webapp.store.records import RunRecord, TextRecord
 
 
 class Budget(Settings):
@@ -24,13 +24,13 @@ class Budget(Settings):
     )
 
 
-def why_not(record: RunRecord, budget: Budget, digest: str) -> str | None:
-    """Why a run does not count, or None if it does. `digest` is that of the budget's text."""
+def why_not(record: RunRecord, budget: Budget, text: TextRecord) -> str | None:
+    """Why a run does not count, or None if it does. `text` is the budget's."""
     config = record.recipe.config
     if record.origin != "trained":
         return f"It was {record.origin}, not trained from the start here."
-    if record.dataset.digest != digest:
-        return "It was trained on another text."
+    if record.dataset.digest != text.digest:
+        return f"It was trained on another text than “{text.name}”."
     if not isinstance(config, TrainConfig):
         return "Only GPTs compete."
     if not config.causal:
@@ -56,10 +56,16 @@ def loss_per_character(record: RunRecord) -> float | None:
     return None if loss is None else loss / record.dataset.facts.chars_per_token
 
 
-def standings(records: Iterable[RunRecord], budget: Budget, digest: str) -> list[RunRecord]:
-    """Each person's best run that counts, best first. Of equal ones, the earlier leads."""
-    counting = [record for record in records if why_not(record, budget, digest) is None]
+def standings(records: Iterable[RunRecord], budget: Budget, text: TextRecord) -> list[RunRecord]:
+    """Each person's best result that counts, best first. Training longer loses no result."""
+    results = (result for record in records for result in record.results())
+    counting = [result for result in results if why_not(result, budget, text) is None]
     best: dict[str, RunRecord] = {}
     for record in sorted(counting, key=lambda record: (loss_per_character(record), record.created)):
         best.setdefault(record.owner, record)
     return list(best.values())
+
+
+def places(losses: list[float | None]) -> list[int]:
+    """The place of each of these sorted losses, from 1. Equal ones share a place."""
+    return [losses.index(loss) + 1 for loss in losses]

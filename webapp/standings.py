@@ -23,14 +23,17 @@ class Standings:
         return self._playground.library.get(self._person, self.budget.corpus)
 
     def why_not(self, record: RunRecord) -> str | None:
-        return contest.why_not(record, self.budget, self.text.digest)
+        return contest.why_not(record, self.budget, self.text)
 
-    def among(self, records: Iterable[RunRecord]) -> list[RunRecord]:
-        """Each competitor's best of these runs, best first."""
+    def among(self, records: Iterable[RunRecord]) -> list[tuple[int, RunRecord]]:
+        """Each competitor's place and best result of these runs, best first."""
         rivals = (record for record in records if record.owner in self.names)
-        return contest.standings(rivals, self.budget, self.text.digest)
+        best = contest.standings(rivals, self.budget, self.text)
+        losses = [contest.loss_per_character(result) for result in best]
+        return list(zip(contest.places(losses), best, strict=True))
 
-    def lately(self) -> list[Entry]:
+    def lately(self) -> list[tuple[int, Entry]]:
         """The same over all stored runs, a moment ago: cheap enough for a class to poll."""
-        entries = self._playground.leaderboard.entries(self.budget, self.text.digest)
-        return [entry for entry in entries if entry.owner in self.names]
+        entries = self._playground.leaderboard.entries(self.budget, self.text)
+        best = [entry for entry in entries if entry.owner in self.names]
+        return list(zip(contest.places([entry.loss for entry in best]), best, strict=True))

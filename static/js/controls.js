@@ -3,11 +3,7 @@
 import { fill, h } from "./dom.js";
 import { number } from "./format.js";
 import { computed, effect, Signal } from "./signal.js";
-import { param } from "./state.js";
-
-/** Comma-separated keys. */
-export const hidden = param("hide", "");
-export const locked = param("lock", "");
+import { hidden, locked } from "./state.js";
 
 const CHOICES = {
   char: "Characters",
@@ -145,10 +141,6 @@ export function textBox(field) {
   });
   return wire("text", field, input, draw, read);
 }
-
-/** @type {(key: string) => boolean} Whether the link hides or locks a control. */
-export const isBarred = (key) =>
-  [hidden, locked].some((keys) => keys.value.split(",").includes(key));
 
 /**
  * Let a link hide or lock something.

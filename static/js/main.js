@@ -1,7 +1,7 @@
 /** Starts the page: the top bar, and each tab's view when it is first opened. */
 
 import { online, slow } from "./api.js";
-import { isBarred, restrictable } from "./controls.js";
+import { restrictable } from "./controls.js";
 import { fill, h, icon } from "./dom.js";
 import { notify } from "./notice.js";
 import { schema } from "./schema.js";
@@ -88,7 +88,7 @@ addEventListener("drop", async (event) => {
   event.preventDefault();
   if (file.name.endsWith(".safetensors"))
     return openRun(await (await import("./views/export.js")).importModel(file));
-  if (isBarred("text")) return notify("The link that opened this page has fixed its text.");
+  if (state.isBarred("text")) return notify("The link that opened this page has fixed its text.");
   (await import("./views/texts/upload.js")).addText(file);
 });
 

@@ -20,6 +20,8 @@ export const pace = state.param("pace", 10, [30, 10, 0]);
 export const isActive = (run) => ["queued", "training"].includes(run?.state);
 /** @type {(run: Run | null) => boolean} It came without a text, so it can only be looked at. */
 export const isVisitor = (run) => ["imported", "pretrained"].includes(run?.origin);
+/** @type {(run: Run | null) => boolean} It has steps to go, and is not a student's that a teacher sees. */
+export const isSteerable = (run) => (isActive(run) || run?.state === "paused") && !run.student;
 
 class Session {
   /** @type {Signal<Run | null>} The run that the URL names. */
@@ -94,8 +96,7 @@ class Session {
   async change(values, settled = true) {
     const run = this.stored.peek();
     const live = Object.keys(values).every((name) => settings[this.kind][name].setting.live);
-    if (!live || !(isActive(run) || run?.state === "paused"))
-      return this.reset(this.plan.keys(values));
+    if (!live || !isSteerable(run)) return this.reset(this.plan.keys(values));
     if (!settled) return;
     await this.#act(api.patch(`runs/${run.id}`, { config: values }));
     state.set(this.plan.keys(values));
@@ -105,7 +106,7 @@ class Session {
   async reset(changes = {}) {
     const run = this.stored.peek();
     state.set({ ...changes, [this.id.key]: null });
-    if (isActive(run)) await api.post(`runs/${run.id}/pause`);
+    if (isActive(run) && !run.student) await api.post(`runs/${run.id}/pause`);
   }
 
   /** Start, resume, or give a finished run as many steps again. */
@@ -131,9 +132,7 @@ class Session {
   async setPace(seconds) {
     pace.value = seconds;
     const run = this.stored.peek();
-    if (isActive(run) || run?.state === "paused") {
-      await this.#act(api.patch(`runs/${run.id}`, { pace: seconds }));
-    }
+    if (isSteerable(run)) await this.#act(api.patch(`runs/${run.id}`, { pace: seconds }));
   }
 
   /** @param {object} options */

@@ -15,6 +15,14 @@ let lastEntry = "";
 let newEntry = false;
 let timer = 0;
 
+/** Comma-separated keys. */
+export const hidden = param("hide", "");
+export const locked = param("lock", "");
+
+/** @type {(key: string) => boolean} Whether the link hides or locks a control. */
+export const isBarred = (key) =>
+  [hidden, locked].some((keys) => keys.value.split(",").includes(key));
+
 /**
  * Declare a key. Its `value` reads and writes the URL, and effects follow it like a signal's.
  * @template {string | number | boolean | null} T
@@ -67,11 +75,12 @@ export function set(values, { replace = false } = {}) {
 
 /**
  * @param {...string} prefixes
- * @returns {Record<string, null>} What `set` takes to remove every key that begins with one.
+ * @returns {Record<string, null>} What `set` takes to remove every key that begins with one,
+ *   unless the link bars it.
  */
 export function without(...prefixes) {
   const keys = [...cells.keys()].filter((key) => prefixes.some((p) => key.startsWith(p)));
-  return Object.fromEntries(keys.map((key) => [key, null]));
+  return Object.fromEntries(keys.filter((key) => !isBarred(key)).map((key) => [key, null]));
 }
 
 /** @param {Record<string, unknown>} [changes] @returns {string} This page's URL, with changes. */

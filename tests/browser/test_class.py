@@ -54,13 +54,15 @@ def test_a_lesson_from_joining_to_the_end_of_the_class(school, enter, tmp_path):
     button(student, "Open").click()
     expect(student.locator("#text")).to_have_text("verbs.txt")
     run = train(student)
+    expect(student.locator(".class-news")).to_contain_text("Go on")
 
     expect(card(board, "leaderboard").get_by_role("row").last).to_contain_text(MARKUP)
     expect(card(board, "curves").locator(".legendtext")).to_contain_text(MARKUP[:12])
     assert not serious_violations(board)
     with board.expect_popup() as opened:
         card(board, "leaderboard").get_by_role("link").click()
-    expect(button(opened.value, "Train longer")).to_be_visible()
+    expect(button(opened.value, "Train longer")).to_be_disabled()
+    expect(opened.value.locator(".transport:visible")).to_contain_text(f"{MARKUP}’s run")
     assert state(opened.value)["run.gpt"] == run
     opened.value.close()
 
@@ -68,7 +70,7 @@ def test_a_lesson_from_joining_to_the_end_of_the_class(school, enter, tmp_path):
     student.reload()
     expect(student.locator(".class-news")).to_have_text(re.compile("^The teacher has paused"))
     button(student, MARKUP).click()
-    expect(student.get_by_role("dialog")).to_contain_text("GPT #1 It counts")
+    expect(student.get_by_role("dialog")).to_contain_text(re.compile(r"#1 at step \d+: It counts"))
     assert not serious_violations(student)
     assert board.locator("img[src=x]").count() == student.locator("img[src=x]").count() == 0
 

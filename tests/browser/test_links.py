@@ -28,6 +28,15 @@ def test_a_link_restores_the_page_and_its_run_in_a_fresh_browser(server, api, vi
     expect(card(other, "samples")).to_have_text(card(page, "samples").text_content())
 
 
+def test_no_other_control_moves_a_locked_setting(server, api, visit):
+    page = visit(f"{server.url}/#tab=gpt&pace=0&gpt.steps=5&lock=gpt.steps,gpt.n_layer")
+    expect(button(page, "Train")).to_be_enabled()
+    page.get_by_label("Preset").select_option("One block")
+    config = api.run(train(page))["config"]
+    assert (config["steps"], config["n_layer"], config["activation"]) == (5, 2, "relu")
+    expect(button(page, "Train longer")).to_be_disabled()
+
+
 def test_back_undoes_a_setting_and_then_a_tab(server, visit):
     page = visit(server.url)
     page.get_by_role("link", name="GPT").click()

@@ -83,3 +83,17 @@ def test_a_final_score_on_harder_text_than_the_estimates_is_not_overfitting(name
         Recipe(config=recipe.config), {"counted_train": 2.4}, losses, scores, 0, data.facts
     )
     assert found.kind == "improving"
+
+
+@pytest.mark.parametrize(
+    ("final", "kind"), [(1.96, "overfitting"), (1.93, "levelled"), (1.9, "improving")]
+)
+def test_a_run_that_was_trained_longer_is_judged_from_end_to_end(names, final, kind):
+    data, recipe = prepare(names, steps=100)
+    losses = [2.3 - step / 300 for step in range(200)]
+    scores = [Score(step=step, loss=2.2 - step / 1000) for step in range(0, 200, 10)]
+    scores[10].loss = 1.93
+    scores.append(Score(step=200, loss=final))
+    longer = recipe.changed(100, {"steps": 200})
+    found = judge(longer, {"counted_train": 2.4}, losses, scores, 0, data.facts)
+    assert found.kind == kind and "since step 100" in found.text

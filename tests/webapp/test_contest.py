@@ -6,10 +6,13 @@ from model.run import Recipe
 from tests.class_harness import TINY
 from tests.harness import wait_for
 from webapp.contest import Budget, characters_read, standings, why_not
-from webapp.store.records import DatasetRecord, RunRecord
+from webapp.store.records import DatasetRecord, RunRecord, TextRecord
 
 CONFIG = TrainConfig(steps=100, batch_size=10, block_size=10)
 BUDGET = Budget(weights=200_000, characters=10_000)
+TEXT = TextRecord(
+    owner="", name="Names", digest="text", mode="lines", size=1, characters=1, items=1
+)
 
 
 def run(config=CONFIG, digest="text", chars_per_token=1.0, recipe=None, **fields):
@@ -25,7 +28,7 @@ def run(config=CONFIG, digest="text", chars_per_token=1.0, recipe=None, **fields
 
 
 def test_a_run_that_spends_exactly_the_budget_counts():
-    assert why_not(run(), BUDGET, "text") is None
+    assert why_not(run(), BUDGET, TEXT) is None
 
 
 @pytest.mark.parametrize(
@@ -33,7 +36,7 @@ def test_a_run_that_spends_exactly_the_budget_counts():
     [
         (run(origin="imported"), "imported"),
         (run(origin="forked"), "forked"),
-        (run(digest="other"), "another text"),
+        (run(digest="other"), "another text than “Names”"),
         (run(BigramConfig()), "Only GPTs"),
         (run(CONFIG.model_copy(update={"causal": False})), "mask"),
         (run(CONFIG.model_copy(update={"n_embd": 128})), "weights"),
@@ -43,7 +46,7 @@ def test_a_run_that_spends_exactly_the_budget_counts():
     ],
 )
 def test_a_run_outside_the_rules_is_told_why(record, reason):
-    assert reason in why_not(record, BUDGET, "text")
+    assert reason in why_not(record, BUDGET, TEXT)
 
 
 def test_a_large_batch_counts_even_if_it_was_lowered_before_the_end():
@@ -55,7 +58,7 @@ def test_each_person_is_ranked_once_by_loss_per_character():
     short = CONFIG.model_copy(update={"steps": 10})
     pieces = run(short, owner="b", val_loss=3.0, chars_per_token=2.0)
     worse, better, cheat = run(), run(val_loss=1.8), run(owner="c", val_loss=0.1, origin="imported")
-    assert standings([worse, better, pieces, cheat], BUDGET, "text") == [pieces, better]
+    assert standings([worse, better, pieces, cheat], BUDGET, TEXT) == [pieces, better]
 
 
 def test_without_a_class_the_leaderboard_ranks_the_one_workspace(api):

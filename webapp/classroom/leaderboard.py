@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from webapp import contest
 from webapp.scheduler.planner import count_weights
 from webapp.store import Store
+from webapp.store.records import TextRecord
 
 REST = 20  # times as long as the standings took to work out, for which they are reused
 
@@ -28,7 +29,7 @@ class Leaderboard:
         self._budget: contest.Budget | None = None
         self._stale = 0.0
 
-    def entries(self, budget: contest.Budget, digest: str) -> list[Entry]:
+    def entries(self, budget: contest.Budget, text: TextRecord) -> list[Entry]:
         with self._lock:
             if budget != self._budget or time.monotonic() > self._stale:
                 began = time.thread_time()
@@ -40,7 +41,7 @@ class Leaderboard:
                         count_weights(run.recipe.config, run.dataset.facts),
                         contest.characters_read(run),
                     )
-                    for run in contest.standings(self._store.runs_on(digest), budget, digest)
+                    for run in contest.standings(self._store.runs_on(text.digest), budget, text)
                 ]
                 self._budget = budget
                 self._stale = time.monotonic() + REST * (time.thread_time() - began)

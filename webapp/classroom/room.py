@@ -55,10 +55,13 @@ class Classroom:
         if current and current.name == name:  # the form was sent twice
             return current
         if not name:
-            raise InputError("Choose a nickname.", "name")
+            raise InputError("That is the code for new students, who choose a nickname.", "name")
         with self._lock:
             if not self.rules.joining:
-                raise Conflict("The teacher has closed this class to new students.")
+                raise Conflict(
+                    "The teacher has closed this class to new students. If you have joined "
+                    "before, ask for a return code."
+                )
             return self.roster.add(name)
 
     def decide(self, **changes: Any) -> Rules:

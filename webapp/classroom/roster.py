@@ -46,6 +46,9 @@ class Roster:
             raise NotFound("There is no such student. They may have been removed.")
         return student
 
+    def name(self, id: str) -> str:
+        return student.name if (student := self._students.get(id)) else "A removed student"
+
     def has(self, person: Person) -> bool:
         return person.teacher or person.id in self._students
 
@@ -70,16 +73,17 @@ class Roster:
             time.time(),
         ):
             return self.student(owner)
-        raise WrongCode("That code is not right. Check it, or ask your teacher.", "code")
+        raise WrongCode("That code is not right, or no longer works. Ask your teacher.", "code")
 
     def add(self, name: str) -> Person:
         if len(self._students) >= MAX_STUDENTS:
             raise Conflict(f"The class is full: it has {MAX_STUDENTS:,} students.")
-        return self._save(Person(id=new_id(), name=name))
+        advice = "Choose another nickname or, if that is you, ask your teacher for a return code."
+        return self._save(Person(id=new_id(), name=name), advice)
 
     def rename(self, id: str, name: str) -> Person:
         with self._lock:
-            return self._save(self.student(id).model_copy(update={"name": name}))
+            return self._save(self.student(id).model_copy(update={"name": name}), "Choose another.")
 
     def sign_in(self, person: Person) -> str:
         token = secrets.token_urlsafe(32)
@@ -121,15 +125,11 @@ class Roster:
         self.join_code = code
         return code
 
-    def _save(self, student: Person) -> Person:
+    def _save(self, student: Person, if_taken: str) -> Person:
         with self._lock:
             others = [other for other in [TEACHER, *self.students()] if other.id != student.id]
             if _plain(student.name) in {_plain(other.name) for other in others}:
-                raise Conflict(
-                    f"“{student.name}” is taken. Choose another nickname or, if that is you, ask "
-                    "your teacher for a return code.",
-                    "name",
-                )
+                raise Conflict(f"“{student.name}” is taken. {if_taken}", "name")
             self._db.put("students", owner=student.id, name=student.name)
             self._students[student.id] = student
         return student

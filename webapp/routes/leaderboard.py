@@ -23,17 +23,19 @@ def leaderboard() -> Answer:
         "baselines": playground.library.dataset(me, text, TokenizerConfig()).baselines,
         "entries": [
             _entry(rank, standings.names[entry.owner], entry)
-            for rank, entry in enumerate(standings.lately(), 1)
-            if rank <= TOP or entry.owner == me.id
+            for row, (rank, entry) in enumerate(standings.lately())
+            if row < TOP or entry.owner == me.id
         ],
         "yours": [
             {
                 "run": run.id,
                 "name": run.name,
+                "step": run.step,
                 "loss": contest.loss_per_character(run),
                 "why_not": standings.why_not(run),
             }
-            for run in playground.runs.records(me.id)[: -RECENT - 1 : -1]
+            for record in playground.runs.records(me.id)[: -RECENT - 1 : -1]
+            for run in record.results()[:-3:-1]
         ],
     }
 

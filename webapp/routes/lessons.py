@@ -17,7 +17,7 @@ from webapp.tutor.wording import html
 
 routes = Routes("lessons", __name__)
 
-COLUMNS = ("student", "lesson", "step", "question", "prediction", "right", "done")
+COLUMNS = ("student", "lesson", "step", "try", "question", "prediction", "right", "done")
 
 
 class AtStep(Settings):
@@ -56,8 +56,8 @@ def get_lesson(id: str) -> Answer:
 
 @routes.delete("/api/lessons/<id>")
 def restart_lesson(id: str) -> Answer:
-    """Forget your predictions, to take a lesson again."""
-    Progress(playground.store).forget(me.id, id)
+    """Take a lesson again from its start. A teacher still sees your first predictions."""
+    Progress(playground.store).restart(me.id, id)
     return get_lesson(id)
 
 
@@ -104,22 +104,23 @@ def who_is_where() -> Answer:
 
 @routes.get(f"{TEACHERS}/lessons.csv")
 def answers_csv() -> Response:
-    """Every student's predictions."""
+    """Every student's first predictions, and their latest where they took a lesson again."""
     names, words = _names(), {True: "yes", False: "no", None: None}
     rows = [
         (
             names[a.owner],
             a.lesson,
             a.step,
+            which,
             a.question,
             a.prediction,
             words[a.right],
             words[bool(a.explanation)],
         )
-        for a in Progress(playground.store).everyone()
+        for which, a in Progress(playground.store).everyone()
         if a.owner in names
     ]
-    return csv_download("lesson answers", [COLUMNS, *sorted(rows, key=lambda row: row[0])])
+    return csv_download("lesson answers", [COLUMNS, *sorted(rows, key=lambda row: row[:4])])
 
 
 def _shelf() -> Shelf:

@@ -21,18 +21,19 @@ COLUMNS = (
 
 @routes.get("/results.csv")
 def results() -> Response:
-    """One row for each run of each student, and one for a student who has none."""
+    """A row for each run, again for each time it was trained longer, and for an idle student."""
     students, standings = classroom.roster.students(), Standings(playground, me)
     runs = {student.id: playground.runs.records(student.id) for student in students}
     best = standings.among(run for own in runs.values() for run in own)
-    ranks = {run.id: rank for rank, run in enumerate(best, 1)}
+    ranks = {(run.id, run.step, run.state): rank for rank, run in best}
     rows: list[dict[str, object]] = []
     for student in students:
         own = [
             _cells(run)
-            | {"rank": ranks.get(run.id)}
+            | {"rank": ranks.get((run.id, run.step, run.state))}
             | {"why_it_does_not_count": standings.why_not(run)}
-            for run in runs[student.id]
+            for record in runs[student.id]
+            for run in record.results()
         ]
         rows += [{"student": student.name} | cells for cells in own or [{}]]
     return csv_download("class results", [COLUMNS, *([*map(row.get, COLUMNS)] for row in rows)])

@@ -12,7 +12,7 @@ from model.presets import PRESETS, resolve
 from model.texts import TEXTS
 from model.verdict import blew_up, judge
 from webapp.contest import loss_per_character
-from webapp.routes.kit import Answer, playground
+from webapp.routes.kit import Answer, classroom, me, playground
 from webapp.scheduler.planner import count_weights
 from webapp.scheduler.run import Run
 from webapp.store.records import RunRecord
@@ -59,6 +59,7 @@ def describe(run: Run) -> Answer:
             "scored_step": curve.scores[-1].step if curve.scores else None,
             "seconds_left": playground.coach.seconds_left(run),
             "people_training": playground.coach.people(),
+            "student": None if record.owner == me.id else classroom.roster.name(record.owner),
             "held": playground.pool.held and record.active,
         }
 

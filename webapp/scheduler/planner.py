@@ -1,7 +1,7 @@
 """From a request to a recipe that this machine can run, with its cost. Limits are checked here."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from pydantic import Field
 
@@ -10,7 +10,7 @@ from model.config import Kind, RunConfig, TokenizerConfig, TrainConfig
 from model.dataset import Facts
 from model.errors import InputError
 from model.hardware import Speed, precision_for, rows_per_pass, threads_for
-from model.presets import resolve
+from model.presets import Values, resolve
 from model.run import Recipe
 from model.setting import Settings
 from model.texts import TEXTS
@@ -60,6 +60,7 @@ class Planner:
     ) -> None:
         self.library, self.limits, self.device = library, limits, device
         self.cores = 1 if shared else pool.cores  # that one run may take
+        self._here = "this class" if shared else "this machine"
         self.measured = pool.submit(Task("", "training:measure_machine", (device, float32), "bulk"))
 
     @property
@@ -72,15 +73,31 @@ class Planner:
         dataset = self.library.dataset(person, text, TokenizerConfig.among(order.config))
         facts = dataset.facts
         tuned = TEXTS[text.id].tuned if text.id in TEXTS else None
-        config = resolve(order.kind, facts, order.preset, order.config, tuned)
-        recipe = Recipe(config=config)
         if order.kind == "gpt":
-            threads = threads_for(config, facts.vocab_size, self.cores) if alone else 1
-            precision = precision_for(config, self.speed.precision)
-            recipe = Recipe(config=config, precision=precision, threads=threads, device=self.device)
+            tuned = self._within_limits(tuned or {}, facts)
+        config = resolve(order.kind, facts, order.preset, order.config, tuned)
+        recipe = self._recipe(config, facts, alone)
         self.check(recipe, facts)
         seconds = self.speed.run_seconds(config, facts, recipe.threads)
         return Plan(text, dataset, recipe, seconds, _notes(config, order, facts))
+
+    def _recipe(self, config: RunConfig, facts: Facts, alone: bool) -> Recipe:
+        if not isinstance(config, TrainConfig):
+            return Recipe(config=config)
+        threads = threads_for(config, facts.vocab_size, self.cores) if alone else 1
+        precision = precision_for(config, self.speed.precision)
+        return Recipe(config=config, precision=precision, threads=threads, device=self.device)
+
+    def _within_limits(self, tuned: Values, facts: Facts) -> Values:
+        """A text's default, with its width or batch halved for as long as a limit refuses it."""
+        config = cast(TrainConfig, resolve("gpt", facts, None, {}, tuned))
+        try:
+            self.check(self._recipe(config, facts, alone=False), facts)
+        except InputError as error:
+            name, unit = error.field or "", 2 * config.n_head if error.field == "n_embd" else 1
+            if half := getattr(config, name) // (2 * unit) * unit:
+                return self._within_limits(tuned | {name: half}, facts)
+        return tuned
 
     def check(self, recipe: Recipe, facts: Facts) -> None:
         """Refuse a run that is too large, naming the setting to lower."""
@@ -96,7 +113,7 @@ class Planner:
             return
         if (weights := count_weights(config, facts)) > limits.weights:
             raise InputError(
-                f"That model is too large for this machine: {weights:,} weights, where the limit "
+                f"That model is too large for {self._here}: {weights:,} weights, where the limit "
                 f"is {limits.weights:,}. Lower the width or the layers.",
                 "n_embd",
             )
@@ -111,7 +128,7 @@ class Planner:
         ):
             if cost > limit:
                 raise InputError(
-                    f"One step is too large for this machine: about {cost:,.2f} {unit}, where the "
+                    f"One step is too large for {self._here}: about {cost:,.2f} {unit}, where the "
                     f"limit is {limit:,.2f} {unit}. Lower the batch or the context.",
                     "batch_size",
                 )

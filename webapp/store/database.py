@@ -27,6 +27,9 @@ MIGRATIONS = [
     CREATE TABLE attempts (
         owner TEXT NOT NULL, lesson TEXT NOT NULL, step INTEGER NOT NULL, done INTEGER NOT NULL,
         time REAL NOT NULL, record TEXT NOT NULL, PRIMARY KEY (owner, lesson, step));
+    CREATE TABLE first_attempts (
+        owner TEXT NOT NULL, lesson TEXT NOT NULL, step INTEGER NOT NULL, record TEXT NOT NULL,
+        PRIMARY KEY (owner, lesson, step));
     CREATE TABLE students (owner TEXT PRIMARY KEY, name TEXT NOT NULL);
     CREATE TABLE sessions (digest TEXT PRIMARY KEY, owner TEXT NOT NULL);
     CREATE TABLE return_codes (owner TEXT PRIMARY KEY, digest TEXT NOT NULL, expires REAL NOT NULL);

@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field
 
@@ -93,6 +93,17 @@ class RunRecord(BaseModel):
     val_loss: float | None = None
     accuracy: float | None = None
     copied: float | None = None  # the share of its final samples that stand in the training part
+    ends: dict[int, float] = {}  # by step, its held-out loss each time before it trained longer
+
+    def results(self) -> list[Self]:
+        """The run as it stood at each earlier end, and as it stands now."""
+        return [*(self._ended_at(*end) for end in self.ends.items()), self]
+
+    def _ended_at(self, step: int, loss: float) -> Self:
+        changes = [change for change in self.recipe.changes if change.step < step]
+        recipe = self.recipe.model_copy(update={"changes": changes})
+        then = {"recipe": recipe, "state": "finished", "step": step, "val_loss": loss, "ends": {}}
+        return self.model_copy(update=then)
 
     @property
     def active(self) -> bool:

@@ -35,7 +35,7 @@ class Step(Settings):
     setup: Annotated[str, AfterValidator(_check_link)] = Field(
         "",
         description="The page to open: a link from Share, or what follows its `#`. "
-        "A key with no value is removed.",
+        "A key with no value is removed, and `text=leaderboard` opens the leaderboard's text.",
     )
     continues: bool = Field(
         False, description="Apply `setup` to the page as the last step left it, with its runs."

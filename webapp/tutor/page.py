@@ -1,6 +1,7 @@
 """A page's state, as it stands after the # of its link."""
 
 import functools
+import re
 from typing import Annotated, Any
 from urllib.parse import parse_qsl
 
@@ -9,11 +10,14 @@ from pydantic import TypeAdapter, ValidationError
 from model.config import GROUPS, Kind
 from model.errors import InputError
 from model.presets import PRESETS
+from model.texts import TEXTS
 from webapp.scheduler.planner import Order
 
 CHOICES = {"tab": ("count", "learn", "gpt", "inside", "compare"), "preset": tuple(PRESETS)}
 # Keys, and prefixes of keys, that only the page's script can judge.
 OWN = ("text", "pace", "hide", "lock", "run", "count", "learn", "inside", "compare")
+
+CONTEST_TEXT = "leaderboard"  # stands for whichever text the teacher chose there
 
 
 class Page(dict[str, str]):
@@ -42,6 +46,8 @@ class Page(dict[str, str]):
     def check(self) -> None:
         """Refuse what the page would have to ignore."""
         known = {f"{group}.{name}" for group in GROUPS for name in self.settings(group)}
+        if self.text not in (*TEXTS, CONTEST_TEXT, "") and not re.fullmatch("[0-9a-f]+", self.text):
+            raise InputError(f"text={self.text}: it may be {', '.join(TEXTS)}, or an upload's id")
         for key, value in self.items():
             if key in CHOICES and value not in CHOICES[key]:
                 raise InputError(f"{key}={value}: it may be {', '.join(CHOICES[key])}")

@@ -27,10 +27,17 @@ class Progress:
 
     def of(self, owner: str, lesson: str) -> dict[int, Attempt]:
         """By step."""
-        return {a.step: a for a in self._select("WHERE owner = ? AND lesson = ?", owner, lesson)}
+        attempts = self._select("attempts WHERE owner = ? AND lesson = ?", owner, lesson)
+        return {attempt.step: attempt for attempt in attempts}
 
-    def everyone(self) -> list[Attempt]:
-        return self._select("ORDER BY lesson, step")
+    def everyone(self) -> list[tuple[str, Attempt]]:
+        """Each "first" attempt at a step and, where it was taken again, the "latest"."""
+        first: dict[tuple[str, str, int], Attempt] = {}
+        tries = []
+        for attempt in self._select("first_attempts") + self._select("attempts"):
+            earliest = first.setdefault((attempt.owner, attempt.lesson, attempt.step), attempt)
+            tries.append(("first" if earliest is attempt else "latest", attempt))
+        return tries
 
     def places(self) -> list[tuple[str, str, int, int]]:
         """Each person's latest lesson and step, and how many of its steps they have done."""
@@ -49,9 +56,13 @@ class Progress:
         done = attempt.explanation is not None
         self._db.put("attempts", **row, done=done, record=attempt.model_dump_json())
 
-    def forget(self, owner: str, lesson: str) -> None:
-        self._db.run("DELETE FROM attempts WHERE owner = ? AND lesson = ?", owner, lesson)
+    def restart(self, owner: str, lesson: str) -> None:
+        """The first attempts are put aside for the teacher: later ones know the answers."""
+        theirs = "FROM attempts WHERE owner = ? AND lesson = ?"
+        aside = "INSERT OR IGNORE INTO first_attempts SELECT owner, lesson, step, record"
+        self._db.run(f"{aside} {theirs}", owner, lesson)
+        self._db.run(f"DELETE {theirs}", owner, lesson)
 
-    def _select(self, clause: str, *values: str) -> list[Attempt]:
-        rows = self._db.run(f"SELECT record FROM attempts {clause}", *values)
+    def _select(self, source: str, *values: str) -> list[Attempt]:
+        rows = self._db.run(f"SELECT record FROM {source}", *values)
         return [Attempt.model_validate_json(record) for (record,) in rows]

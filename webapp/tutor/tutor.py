@@ -10,10 +10,11 @@ from model.errors import InputError
 from model.reading import ReadOptions, read
 from webapp.errors import Conflict, NotFound
 from webapp.playground import Playground
+from webapp.standings import Standings
 from webapp.store.records import Person
 from webapp.tutor import wording
 from webapp.tutor.lesson import Step, read_shelf
-from webapp.tutor.page import Page
+from webapp.tutor.page import CONTEST_TEXT, Page
 from webapp.tutor.progress import Attempt, Progress
 from webapp.tutor.readings import READINGS, NotYet
 
@@ -56,6 +57,8 @@ class Tutor:
         page = Page({key: value for key, value in (page | Page.of(step.setup)).items() if value})
         if step.own_text:
             page["text"] = self._text_id(step)
+        elif page.text == CONTEST_TEXT:
+            page["text"] = Standings(self.playground, self.person).budget.corpus
         return page
 
     def task(self, number: int) -> str:

@@ -54,7 +54,13 @@ function returning(given) {
 /** @type {(title: string, ...body: HTMLElement[]) => void} */
 function show(title, ...body) {
   const { name } = document.body.dataset;
-  const already = name && h("p.already", h("a", { href: "./" }, "Go on as ", h("bdi", name)));
+  const already =
+    name &&
+    h(
+      "p.already",
+      h("a", { href: "./" }, "Go on as ", h("bdi", name)),
+      ". Joining here signs you out; to be two people, use a private window.",
+    );
   fill(place, entrance(title, already, body));
 }
 

@@ -28,7 +28,7 @@ export function standings({ entries, baselines }) {
     const label = h("bdi", name);
     return h(
       you ? "tr.you" : "tr",
-      h("td", h("span.number", rank)),
+      h("td", h("span.number", { class: rank === 1 && "first" }, rank)),
       h("th", { scope: "row" }, run ? h("a", opening({ id: run, kind: "gpt" }), label) : label),
       h("td.n", compact(weights)),
       h("td.n", h("b", fixed(loss, 3))),

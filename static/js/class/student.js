@@ -63,13 +63,18 @@ function banner(news) {
     seen.value = handout.peek().id;
     localStorage.setItem(SEEN, seen.peek());
   };
+  const opened = () => handout.peek().message || dismiss(); // instructions stay in sight
   effect(() => {
     const unseen = handout.value && handout.value.id !== seen.value && handout.value;
     fill(
       element,
       held.value &&
-        h("p", h("b", "The teacher has paused all training."), " Runs go on where they stopped."),
-      unseen && handoutLine(unseen, dismiss, iconButton("close", "Not now", dismiss)),
+        h(
+          "p",
+          h("b", "The teacher has paused all training."),
+          " Your run will go on when they resume it.",
+        ),
+      unseen && handoutLine(unseen, opened, iconButton("close", "Hide this", dismiss)),
     );
   });
   return element;

@@ -61,10 +61,12 @@ export function toolbar(board) {
 /** @param {import("./board.js").Board} board */
 function endClass(board) {
   const message = [
-    `This erases ${counted(board.peek().students.length, "student")} with all their texts and runs, `,
-    "and what you handed out. It cannot be undone, so ",
-    h("a", { href: api.url("teacher/results.csv"), download: true }, "export the results"),
-    " first. Your own workspace stays.",
+    `This erases ${counted(board.peek().students.length, "student")} with all their texts, runs `,
+    "and lesson answers, and what you handed out. It cannot be undone, so first export ",
+    h("a", { href: api.url("teacher/results.csv"), download: true }, "the results"),
+    " and ",
+    h("a", { href: api.url("teacher/lessons.csv"), download: true }, "the answers"),
+    ". Your own workspace stays.",
   ];
   confirmThen({ title: "End the class?", action: "Erase the class", message, danger: true }, () =>
     api.remove("teacher/class").then(board.refresh),

@@ -3,6 +3,7 @@
 import * as api from "../api.js";
 import { fill, h } from "../dom.js";
 import { counted } from "../format.js";
+import { schema } from "../schema.js";
 import { effect, Signal } from "../signal.js";
 import * as state from "../state.js";
 import { confirmThen, iconButton } from "../ui.js";
@@ -138,7 +139,7 @@ function ending(lesson, show) {
     confirmThen(
       {
         title: "Start this lesson again?",
-        message: "Your predictions are forgotten. Your runs are kept.",
+        message: `You predict afresh. Your runs are kept${schema.class_mode ? ", and your teacher still sees your first predictions" : ""}.`,
         action: "Start again",
       },
       async () => {

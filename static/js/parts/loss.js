@@ -56,10 +56,10 @@ export function lossCard(session, when, below) {
 function chart(run, curve, previous) {
   const { guessing, counted } = run.baselines;
   const log = run.kind === "bigram"; // it learns nearly everything in its first steps
-  const heldOut = ({ scores }) => {
-    const kept = scores.filter(({ step }) => step || !log);
-    return { x: kept.map(({ step }) => step), y: kept.map(({ loss }) => loss) };
-  };
+  const heldOut = ({ scores }) => ({
+    x: scores.map(({ step }) => step),
+    y: scores.map(({ loss }) => loss),
+  });
   const lines = [
     {
       name: "training",

@@ -3,8 +3,9 @@
 import { segmented } from "../controls.js";
 import { fill, h, icon } from "../dom.js";
 import { duration, number } from "../format.js";
-import { isActive, isVisitor, pace } from "../session.js";
+import { isActive, isSteerable, isVisitor, pace } from "../session.js";
 import { computed } from "../signal.js";
+import { isBarred } from "../state.js";
 import { iconButton } from "../ui.js";
 
 /**
@@ -24,9 +25,10 @@ export function transport(session, when) {
   when(() => fill(main, icon(label.value === "Pause" ? "pause" : "play"), label.value));
   when(() => {
     const run = session.run.value;
-    main.disabled = !run;
+    const barred = label.value === "Train longer" && isBarred(`${session.kind}.steps`);
+    main.disabled = !run || barred || Boolean(run.student);
     reset.disabled = !session.id.value;
-    step.disabled = !run || !(isActive(run) || run.state === "paused");
+    step.disabled = !isSteerable(run);
     Object.assign(bar, { max: run?.config.steps ?? 1, value: run?.step ?? 0 });
     fill(
       steps,
@@ -72,6 +74,7 @@ function verb(run) {
 function standing(run) {
   if (run.origin === "draft") return "untrained";
   if (isVisitor(run)) return run.origin;
+  if (run.student) return [h("bdi", run.student), "’s run"];
   if (run.held) return "held by the teacher";
   if (run.state === "finished") return `${duration(run.seconds)} of work`;
   if (run.state === "diverged") return "blew up";

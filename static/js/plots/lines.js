@@ -37,7 +37,7 @@ const CONFIG = {
  * @property {Axis} y
  * @property {string} summary For those who cannot see it.
  * @property {{name: string, y: number, below?: boolean}[]} [levels] Named horizontal lines.
- * @property {{name: string, x: number}[]} [marks] Named vertical lines.
+ * @property {{name: string, x: number}[]} [marks] Named vertical lines, from left to right.
  * @property {string} [revision] The user's zoom lasts for as long as this stays the same.
  * @property {boolean} [legend] False leaves it out.
  */
@@ -74,7 +74,8 @@ export class LineChart {
       const [[width, height], chart] = [this.#size.value, this.chart.value];
       if (!chart || width < 10 || height < 10) return;
       this.element.ariaLabel = chart.summary;
-      this.#figure = { data: chart.lines.map(trace), layout: layout(chart, width, height) };
+      const lines = chart.x.log ? chart.lines.map(pastZero) : chart.lines;
+      this.#figure = { data: lines.map(trace), layout: layout(chart, width, height) };
       this.#draw();
     });
   }
@@ -119,6 +120,12 @@ function plain(text) {
   return text.replace(/[&<>%$]/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
+/** @param {Line} line On a log axis, Plotly would draw a level line from step 0. */
+function pastZero(line) {
+  const kept = (_, i) => line.x[i] > 0;
+  return { ...line, x: line.x.filter(kept), y: line.y.filter(kept) };
+}
+
 /** @param {Line} line */
 function trace({ name, x, y, color: shade, width = 2, markers, dash, unlisted }) {
   return {
@@ -149,14 +156,23 @@ function layout(chart, width, height) {
     ...{ type: "line", xref: "paper", x0: 0, x1: 1, y0: at, y1: at, line, layer: "below" },
   });
   // Unlike a shape's own label, an annotation is not cut off at the top, and has a background.
+  const bgcolor = color("surface");
+  const note = (name) => ({ text: plain(name), font, bgcolor, opacity: 0.9, showarrow: false });
   const named = ({ name, y: at, below }) => ({
-    ...{ text: plain(name), font, bgcolor: color("surface"), opacity: 0.9, showarrow: false },
+    ...note(name),
     ...{ xref: "paper", x: 1, xanchor: "right", y: y.log ? Math.log10(at) : at, borderpad: 0 },
     ...(below ? { yanchor: "top", yshift: -1 } : { yanchor: "bottom", yshift: 1 }),
   });
-  const upright = ({ name, x: at }) => ({
+  const upright = ({ x: at }) => ({
     ...{ type: "line", yref: "paper", y0: 0, y1: 1, x0: at, x1: at, line, layer: "below" },
-    label: { text: plain(name), font, textposition: "end", yanchor: "top" },
+  });
+  const along = (at) => (x.log ? Math.log10(at) : at);
+  const roomy = ({ x: at }, i) =>
+    i === marks.length - 1 ||
+    (along(marks[i + 1].x) - along(at)) / along(x.range[1]) > (20 * zoom) / width;
+  const beside = ({ name, x: at }) => ({
+    ...{ ...note(name), textangle: -90, x: along(at), xanchor: "left", xshift: 1 },
+    ...{ yref: "paper", y: 1, yanchor: "top" },
   });
   return {
     width,
@@ -179,7 +195,7 @@ function layout(chart, width, height) {
     xaxis: axis(x, zoom),
     yaxis: { ...axis(y, zoom), showgrid: !levels.length }, // a grid line would strike out a level's name
     shapes: [...levels.map(across), ...marks.map(upright)],
-    annotations: levels.map(named),
+    annotations: [...levels.map(named), ...marks.filter(roomy).map(beside)],
     uirevision: `${revision} ${x.log} ${y.log}`,
   };
 }

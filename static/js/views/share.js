@@ -1,6 +1,6 @@
 /** The dialog with a link to the page as it stands, in which controls can be locked or hidden. */
 
-import { hidden, locked, segmented } from "../controls.js";
+import { segmented } from "../controls.js";
 import { fill, h } from "../dom.js";
 import { settings } from "../schema.js";
 import { effect, Signal } from "../signal.js";
@@ -29,7 +29,7 @@ export function share() {
   };
   const marked = (list, mark) => list.value.split(",").map((key) => [key, mark]);
   const marks = new Signal(
-    Object.fromEntries([...marked(locked, "lock"), ...marked(hidden, "hide")]),
+    Object.fromEntries([...marked(state.locked, "lock"), ...marked(state.hidden, "hide")]),
   );
   const keysWith = (mark) =>
     Object.keys(marks.value)

@@ -27,6 +27,16 @@ def test_a_run_past_a_limit_is_refused_before_it_starts(school, config, field):
     assert student.ok("GET", "/api/runs") == {"runs": []}
 
 
+def test_the_default_model_shrinks_to_a_limit_and_a_chosen_one_does_not(school):
+    student = school.join()
+    limit(school, weights=20_000)
+    assert student.ok("POST", "/api/plan", {})["config"]["n_embd"] == 16
+    refusal = student.refused("POST", "/api/plan", {"config": {"n_embd": 32}})
+    assert "too large for this class" in refusal["message"]
+    limit(school, weights=1000)
+    student.refused("POST", "/api/plan", {"corpus": "python-docs"})
+
+
 def test_a_costly_sample_and_a_large_upload_are_refused(school):
     student = school.join()
     id = student.start(TINY | {"n_embd": 128, "n_layer": 4}, paused=True)

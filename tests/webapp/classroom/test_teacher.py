@@ -73,11 +73,47 @@ def test_the_leaderboard_ranks_each_students_best_run_that_counts(school):
     assert "7,808 characters" in over and "mask" in masked
 
 
+def test_equal_losses_share_a_place_which_training_past_the_budget_does_not_lose(school):
+    ada, bob, cy = (school.join(name) for name in ("Ada", "Bob", "Cy"))
+    school.teacher.ok("PUT", "/api/teacher/budget", {"characters": 60 * 16 * 8})
+    first, _, _ = (s.train(TINY | {"steps": n}) for s, n in ((ada, 60), (bob, 60), (cy, 5)))
+    ada.ok("PATCH", f"/api/runs/{first['id']}", {"config": {"steps": 120}})
+    assert ada.ended(first["id"])["val_loss"] < first["val_loss"]
+
+    def places():
+        return [(e["rank"], e["name"]) for e in ada.ok("GET", "/api/leaderboard")["entries"]]
+
+    wait_for(lambda: places() == [(1, "Ada"), (1, "Bob"), (3, "Cy")], 5)
+    now, before = ada.ok("GET", "/api/leaderboard")["yours"]
+    assert now["why_not"] and (before["why_not"], before["loss"]) == (None, first["val_loss"])
+    rows = [(row["step"], row["rank"]) for row in sheet(school, "results")]
+    assert rows == [("60", "1"), ("120", ""), ("60", "1"), ("5", "3")]
+
+
+def sheet(school, name):
+    text = school.teacher.get(f"/api/teacher/{name}.csv").content.decode("utf-8-sig")
+    return csv.DictReader(io.StringIO(text))
+
+
+def test_taking_a_lesson_again_leaves_the_first_prediction_in_the_export(school):
+    student, url = school.join(), "/api/lessons/1-counting"
+    for prediction in ("A little", "Infinitely", "Infinitely"):
+        student.ok("DELETE", url)
+        student.ok("POST", f"{url}/predict", {"step": 4, "prediction": prediction})
+    rows = [(row["try"], row["prediction"], row["right"]) for row in sheet(school, "lessons")]
+    assert rows == [("first", "A little", "no"), ("latest", "Infinitely", "yes")]
+
+
+def test_a_lessons_contest_opens_the_leaderboards_text(school):
+    school.teacher.ok("PUT", "/api/teacher/budget", {"corpus": "reverse"})
+    page = school.join().ok("POST", "/api/lessons/3-memorising/setup", {"step": 7})["page"]
+    assert page["text"] == "reverse"
+
+
 def test_results_are_a_safe_spreadsheet_with_every_student(school):
     run = school.join("=1+1").train(TINY)
     school.join("Idle")
-    text = school.teacher.get("/api/teacher/results.csv").content.decode("utf-8-sig")
-    first, second = csv.DictReader(io.StringIO(text))
+    first, second = sheet(school, "results")
     assert (first["student"], first["rank"], first["n_embd"]) == ("'=1+1", "1", "16")
     assert float(first["held_out_loss"]) == run["val_loss"]
     assert (second["student"], second["run"]) == ("Idle", "")

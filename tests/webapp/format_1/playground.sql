@@ -7,6 +7,9 @@ CREATE TABLE datasets (
         key TEXT PRIMARY KEY, digest TEXT NOT NULL, size INTEGER NOT NULL, record TEXT NOT NULL);
 INSERT INTO "datasets" VALUES('cb889b93b64cc8cd73a7a38cfdc0134a','2788faeaa7ed5134dc1a80aff908be43138e7777832a5baac7fd3890c97599a9',548,'{"key":"cb889b93b64cc8cd73a7a38cfdc0134a","digest":"2788faeaa7ed5134dc1a80aff908be43138e7777832a5baac7fd3890c97599a9","size":548,"facts":{"mode":"lines","task":false,"vocab_size":10,"train_tokens":176,"val_tokens":16,"chars_per_token":1.0,"longest_item":6},"baselines":{"guessing":2.302585092994046,"counted":1.2030304861008925,"counted_train":0.8924161764323837}}');
 INSERT INTO "datasets" VALUES('e2504ce4e4f6f0bef2dee0a4525a4388','2788faeaa7ed5134dc1a80aff908be43138e7777832a5baac7fd3890c97599a9',1613,'{"key":"e2504ce4e4f6f0bef2dee0a4525a4388","digest":"2788faeaa7ed5134dc1a80aff908be43138e7777832a5baac7fd3890c97599a9","size":1613,"facts":{"mode":"lines","task":false,"vocab_size":14,"train_tokens":131,"val_tokens":12,"chars_per_token":1.3333333333333333,"longest_item":4},"baselines":{"guessing":2.6390573296152584,"counted":1.5737730252998456,"counted_train":1.0007211508906693}}');
+CREATE TABLE first_attempts (
+        owner TEXT NOT NULL, lesson TEXT NOT NULL, step INTEGER NOT NULL, record TEXT NOT NULL,
+        PRIMARY KEY (owner, lesson, step));
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 INSERT INTO "meta" VALUES('teacher key','not-a-secret');
 INSERT INTO "meta" VALUES('rules','{"held":false,"joining":true,"limits":{"weights":1000000,"step_seconds":0.25,"step_megabytes":200,"job_seconds":1.0,"active_runs":3,"disk_megabytes":300,"checkpoint_megabytes":0,"upload_megabytes":5,"request_rate":60,"open_requests":48,"streams":10},"budget":{"corpus":"names","weights":250000,"characters":1000000},"handout":null}');

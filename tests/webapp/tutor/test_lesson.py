@@ -41,6 +41,7 @@ def test_a_teachers_lesson_is_read_as_windows_saves_it(tmp_path, encoding):
         ("n_head=3", "n_head=0", "step 2, setup: gpt.n_head=0: Input should be greater"),
         ("n_head=3", "heads=3", "step 2, setup: There is no setting gpt.heads"),
         ("tab=gpt", "tab=gtp", "step 2, setup: tab=gtp: it may be count, learn"),
+        ("tab=gpt", "text=nmes", "step 2, setup: text=nmes: it may be names, "),
         ("gpt.finished", "gpt.done", "step 2, until: gpt has no “done”"),
         ("gpt.held_out", "gtp.held_out", "step 2, explanation: There is no “gtp”"),
         ("() }}", "() }", "step 2, explanation: unexpected '}' (in its line 1)"),

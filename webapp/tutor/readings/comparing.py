@@ -54,22 +54,21 @@ class Contest(Reading):
     @property
     def best(self) -> float | None:
         """The learner's lowest loss per character among runs that count."""
-        own = [run for run in self._best if run.owner == self._person.id]
+        own = [run for _, run in self._best if run.owner == self._person.id]
         return contest.loss_per_character(own[0]) if own else None
 
     @property
     def rank(self) -> int | None:
         """The learner's place in the class; none without a class."""
-        owners = [run.owner for run in self._best]
-        placed = self._playground.classroom and self._person.id in owners
-        return owners.index(self._person.id) + 1 if placed else None
+        places = {run.owner: place for place, run in self._best}
+        return places.get(self._person.id) if self._playground.classroom else None
 
     @cached_property
     def _standings(self) -> Standings:
         return Standings(self._playground, self._person)
 
     @cached_property
-    def _best(self) -> list[RunRecord]:
+    def _best(self) -> list[tuple[int, RunRecord]]:
         stored = self._playground.store.runs_on(self._standings.text.digest)
         own = self._playground.runs.records(self._person.id)  # the last may not be saved yet
         return self._standings.among([*stored, *own])

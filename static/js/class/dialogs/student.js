@@ -23,7 +23,8 @@ export async function showStudent(id, board) {
       api.patch(path, { name: typed }).then(done),
     );
   const remove = () => {
-    const message = "They are signed out, and their texts and runs are erased for good.";
+    const message =
+      "They are signed out, and their texts, runs and lesson answers are erased for good.";
     confirmThen({ title: `Remove ${name}?`, action: "Remove", message, danger: true }, () =>
       api.remove(path).then(done),
     );

@@ -2,7 +2,7 @@
 
 import * as api from "../../api.js";
 import { fill, h } from "../../dom.js";
-import { fixed } from "../../format.js";
+import { fixed, number } from "../../format.js";
 import { effect } from "../../signal.js";
 import { confirmThen, dialog } from "../../ui.js";
 import { handoutLine } from "../handout.js";
@@ -39,9 +39,10 @@ export function showYou(news) {
   box.addEventListener("close", leaderboard.stop);
 }
 
-/** @param {{name: string, loss: number, why_not: string | null}} run */
-function verdict({ name, loss, why_not }) {
-  return h("li", h("b", h("bdi", name)), " ", why_not ?? `It counts, with ${fixed(loss, 3)}.`);
+/** @param {{name: string, step: number, loss: number, why_not: string | null}} run */
+function verdict({ name, step, loss, why_not }) {
+  const standing = why_not ?? `It counts, with ${fixed(loss, 3)}.`;
+  return h("li", h("b", h("bdi", name)), ` at step ${number(step)}: `, standing);
 }
 
 function signOut() {

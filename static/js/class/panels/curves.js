@@ -84,7 +84,7 @@ function chart(students, lit) {
     const shade = series(student.place);
     const twins = named.filter(({ place }) => series(place) === shade);
     return {
-      name: `${clipped(student.name)} ${fixed(last(student))}`,
+      name: `\u2068${clipped(student.name)}\u2069: ${fixed(last(student))}`, // as <bdi> does
       x: student.run.curve.map(([step]) => step),
       y: student.run.curve.map(([, loss]) => loss),
       color: pointed && student !== pointed ? color("line") : shade,

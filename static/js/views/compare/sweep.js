@@ -1,7 +1,7 @@
 /** Setting up a sweep, and starting, pausing and resuming its race. */
 
 import * as api from "../../api.js";
-import { isBarred, restrictable, select } from "../../controls.js";
+import { restrictable, select } from "../../controls.js";
 import { fill, h, icon } from "../../dom.js";
 import { duration } from "../../format.js";
 import { paceControl } from "../../parts/transport.js";
@@ -54,7 +54,7 @@ export function sweepPanel(when) {
   });
   when(() => fill(rest, base.value && theRest(base.value)));
   when(() => {
-    oneClick.disabled = !config.value || racing.value || isBarred(setting.key);
+    oneClick.disabled = !config.value || racing.value || state.isBarred(setting.key);
   });
   when(() => values(config.value) && config.value && fill(problem));
 
@@ -91,7 +91,7 @@ function settingChoice(when) {
   });
   const { options } = control.querySelector("select");
   when(() => {
-    for (const [i, { key }] of keys.entries()) options[i].disabled = isBarred(key);
+    for (const [i, { key }] of keys.entries()) options[i].disabled = state.isBarred(key);
   });
   return control;
 }

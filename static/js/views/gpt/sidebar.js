@@ -34,7 +34,7 @@ export function sidebar(when) {
       ...Object.entries(schema.presets).map(([id, { label }]) => [id, label]),
     ],
     get: () => preset.value,
-    set: (id) => gpt.reset({ ...state.without("gpt."), preset: id }),
+    set: (id) => gpt.reset({ ...state.without("gpt."), ...barred(), preset: id }),
   });
 
   const [cost, notes] = [h("p.cost"), h("div.notes")];
@@ -79,6 +79,12 @@ export function sidebar(when) {
   );
 }
 
+/** The settings that the link bars, by state key, as they stand: a preset must not move them. */
+function barred() {
+  const keys = Object.values(settings.gpt).filter(({ key }) => state.isBarred(key));
+  return Object.fromEntries(keys.map(({ key, name }) => [key, gpt.setting(name)]));
+}
+
 /**
  * A change, with whatever else must move for each head to get a whole (and, for rotary positions,
  * even) share of the width.
@@ -91,8 +97,9 @@ function fitted(name, value) {
     ...Object.fromEntries(names.map((key) => [key, gpt.setting(key)])),
     [name]: value,
   };
-  if (!names.includes(name) || headsFit(config)) return { [name]: value };
   const other = name === "n_head" ? "n_embd" : "n_head";
+  if (!names.includes(name) || headsFit(config) || state.isBarred(`gpt.${other}`))
+    return { [name]: value };
   const distance = (stop) => Math.abs(Math.log(stop / config[other]));
   const [nearest] = settings.gpt[other].setting.stops
     .filter((stop) => headsFit({ ...config, [other]: stop }))
