@@ -118,7 +118,7 @@ def _rate_too_high(run: _Evidence) -> Verdict | None:
 
 def blew_up(recipe: Recipe, step: int) -> Verdict:
     """For a run that had to stop after `step` steps."""
-    return _lower_the_rate(recipe, f"the loss blew up at step {step + 1}")
+    return _lower_the_rate(recipe, f"the loss blew up at step {step + 1:,}")
 
 
 def _lower_the_rate(recipe: Recipe, sign: str) -> Verdict:
@@ -148,9 +148,9 @@ def _overfitting(run: _Evidence, scores: list[Score], rise: float) -> Verdict | 
         return None
     return Verdict(
         "overfitting",
-        f"Overfitting since step {best.step}: held-out loss rose by {last.loss - best.loss:.2f} "
+        f"Overfitting since step {best.step:,}: held-out loss rose by {last.loss - best.loss:.2f} "
         "while the training loss fell.",
-        f"Try {best.step} steps." if run.is_gpt and best.step else "Try more weight decay.",
+        f"Try {best.step:,} steps." if run.is_gpt and best.step else "Try more weight decay.",
     )
 
 
@@ -165,7 +165,7 @@ def _progress(run: _Evidence) -> Verdict | None:
     elif config.learning_rate < _usual_rate(run.recipe) / 8:
         remedy = f"Try a rate of {_usual_rate(run.recipe):g}."
     if (gain := earlier.loss - last.loss) > GAIN:
-        text = f"Still improving: held-out loss fell by {gain:.2f} since step {earlier.step}."
+        text = f"Still improving: held-out loss fell by {gain:.2f} since step {earlier.step:,}."
         return Verdict("improving", text, remedy or "Train for longer.")
     if run.is_gpt and not run.finished:  # it may only be waiting for its rate to cool down
         return None
@@ -173,5 +173,5 @@ def _progress(run: _Evidence) -> Verdict | None:
     advice = remedy or more
     if run.is_gpt and last.loss > first.loss - 5 * GAIN:
         return Verdict("stuck", "Not learning: held-out loss is where it began.", advice)
-    text = f"Levelled off: held-out loss has hardly moved since step {earlier.step}."
+    text = f"Levelled off: held-out loss has hardly moved since step {earlier.step:,}."
     return Verdict("levelled", text, advice)

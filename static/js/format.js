@@ -1,4 +1,4 @@
-/** Numbers as the page writes them. */
+/** Numbers, and text that is too long, as the page writes them. */
 
 const grouped = new Intl.NumberFormat("en", { maximumSignificantDigits: 12 });
 const compacted = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
@@ -39,3 +39,15 @@ export function bytes(n) {
 
 /** @type {(n: number, thing: string) => string} "1 layer", "2 layers" */
 export const counted = (n, thing) => `${number(n)} ${thing}${n === 1 ? "" : "s"}`;
+
+/** @type {(text: string, most: number) => string} Cut between characters, never inside an emoji. */
+export function beginning(text, most) {
+  const characters = [...text];
+  return characters.length > most ? `${characters.slice(0, most - 1).join("")}…` : text;
+}
+
+/** @type {typeof beginning} */
+export function ending(text, most) {
+  const characters = [...text];
+  return characters.length > most ? `…${characters.slice(1 - most).join("")}` : text;
+}

@@ -41,18 +41,22 @@ class Session {
     this.plan = new Plan(kind);
     this.id = state.param(`run.${kind}`, null, (raw) => (/^[\w-]+$/.test(raw) ? raw : undefined));
     /** What to show. It changes with every event: see `moment` for a steadier signal. */
-    this.run = computed(() => (this.id.value ? this.stored.value : this.plan.draft.value));
+    this.run = computed(() => {
+      const draft = this.plan.draft.value;
+      return this.id.value ? this.stored.value : draft?.corpus === textId.value ? draft : null;
+    });
     this.live = computed(() => isActive(this.run.value) && this.run.value.id);
     /** Which weights there are to look at: a run's id and a step. */
     this.moment = computed(() => {
       const run = this.run.value;
       return run && { id: run.id, step: run.weights_step };
     });
-    /** The stored run, if its text is not here: it came from elsewhere, or the text was deleted. */
+    /** The stored run, if its text is not the page's: it came from elsewhere, or the text was deleted. */
     this.textless = computed(() => {
       const run = this.stored.value;
       if (!run || run.id !== this.id.value) return null;
-      if (isVisitor(run)) return { id: run.id, label: "No text" };
+      if (isVisitor(run))
+        return { id: run.id, label: run.facts.val_tokens ? run.corpus_name : "No text" };
       return run.corpus === textId.value
         ? null
         : { id: run.id, label: `${run.corpus_name} (deleted)` };

@@ -1,5 +1,6 @@
 /** All that a link restores, kept in the URL's hash: `#tab=gpt&text=names&gpt.n_layer=4`. */
 
+import { beginning } from "./format.js";
 import { notify } from "./notice.js";
 import { Signal } from "./signal.js";
 
@@ -104,7 +105,9 @@ export function ignore(key, reason) {
       ignored = [];
     }, 100);
   }
-  ignored.push(`${key}=${value}`.slice(0, 60) + (reason ? ` (${reason.replace(/\.$/, "")})` : ""));
+  ignored.push(
+    beginning(`${key}=${value}`, 60) + (reason ? ` (${reason.replace(/\.$/, "")})` : ""),
+  );
   set({ [key]: null }, { replace: true });
 }
 

@@ -135,6 +135,16 @@ def test_a_fork_branches_off_and_keeps_its_whole_curve_when_its_parent_goes(
     expect(card(page, "runs")).to_contain_text(f"from step 20 of {parent['name']}")
 
 
+def test_a_label_names_other_tokens_and_counts_what_it_leaves_out(server, api, visit, text):
+    unlike = {"tokenizer": "bpe", "bpe_vocab": 4000, "n_layer": 2, "seed": 9}
+    for rate, more in ((0.001, {}), (0.1, {}), (0.02, unlike)):
+        api.train(TINY | {"learning_rate": rate} | more, corpus=text["id"])
+    page = compare(visit, server, text)
+    legend = card(page, "overlay").locator(".legendtext")
+    expect(legend.filter(has_text="BPE")).to_have_text("tokens BPE, rate 0.02, and 3 more")
+    expect(card(page, "runs")).to_contain_text("(4,000 asked)")
+
+
 def test_a_model_goes_home_and_comes_back(server, api, visit, text, tmp_path):
     run = api.train(TINY, corpus=text["id"], name="Zoë’s")
     page = compare(visit, server, text, refusals=[400])

@@ -25,7 +25,7 @@ def test_a_spreadsheet_is_previewed_trained_on_renamed_and_deleted(server, api, 
     button(page, "Count your own text").click()
     dialog = page.get_by_role("dialog")
     dialog.locator("input[type=file]").set_input_files(file)
-    dialog.get_by_label("Column").select_option("Name")
+    button(page, "Name").click()
     dialog.get_by_role("switch", name="Lower case").check()
     expect(dialog).to_contain_text("A list of 32 items")
     expect(dialog).to_contain_text("zoëa, zoëb")
@@ -58,6 +58,15 @@ def test_a_spreadsheet_is_previewed_trained_on_renamed_and_deleted(server, api, 
     expect(page.locator("#text")).to_have_text("No text")
     expect(card(page, "attention").locator(".heads button").first).to_be_visible()
     expect(card(page, "attention")).not_to_contain_text("never seen")
+
+
+def test_a_new_texts_prompt_is_not_put_to_the_last_texts_model(server, visit):
+    page = visit(f"{server.url}/#tab=inside")
+    expect(card(page, "map")).to_contain_text("Following")
+    page.locator("#text").click()
+    page.locator("[data-text=names-el]").click()
+    expect(page.locator("#view-inside").get_by_label("Prompt")).to_have_value(re.compile("[α-ω]"))
+    expect(card(page, "map")).to_contain_text(re.compile("Following.*[α-ω]"))
 
 
 def test_a_first_row_that_was_taken_for_a_header_can_be_kept(server, visit, tmp_path):
@@ -128,6 +137,8 @@ def test_a_download_shows_its_failure_and_leaves_the_text_as_it_was(server, visi
     )
     page.locator("#text").click()
     page.locator("[data-text=shakespeare]").click()
-    expect(page.locator("[data-text=shakespeare]")).to_contain_text("seems offline")
+    expect(page.locator("[data-dialog=download]")).to_contain_text("seems offline")
+    page.keyboard.press("Escape")
+    expect(page.locator("[data-text=shakespeare]")).to_contain_text("Not downloaded")
     page.locator("[data-text=reverse]").click()
     wait_for(lambda: state(page).get("text") == "reverse")

@@ -138,3 +138,11 @@ def test_a_plan_whose_tokens_were_cleared_away_is_refused_with_a_message(api):
     plan = api.ok("POST", "/api/plan", {"corpus": text, "config": {"tokenizer": "bpe"}})
     api.ok("DELETE", f"/api/corpora/{text}")
     assert "text" in api.refused("POST", f"/api/runs/{plan['id']}/sample", status=404)["message"]
+
+
+def test_a_texts_new_name_reaches_its_runs_and_outlasts_it(api):
+    text = api.ok("POST", "/api/corpora?name=old.txt", content="ann\nbob\ncy\ndee")["id"]
+    run = api.train({"steps": 1}, corpus=text)["id"]
+    api.ok("PATCH", f"/api/corpora/{text}", {"name": "New"})
+    api.ok("DELETE", f"/api/corpora/{text}")
+    assert api.run(run)["corpus_name"] == "New"

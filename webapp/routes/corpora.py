@@ -63,6 +63,7 @@ def rename_text(text: TextRecord, body: Rename) -> Answer:
     """Rename one of your texts."""
     require_owner(text.owner)
     playground.store.rename_text(text, body.name)
+    playground.runs.follow_name(text)
     return _stored(text)
 
 

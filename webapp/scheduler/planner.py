@@ -162,6 +162,8 @@ def _notes(config: RunConfig, order: Order, facts: Facts) -> list[str]:
             f"The longest item has {facts.longest_item} tokens, more than the context. "
             "Such items are read in pieces; nothing is left out."
         )
+    if config.tokenizer == "bpe" and facts.vocab_size != config.bpe_vocab:
+        notes.append(f"This text gives {facts.vocab_size:,} tokens, not {config.bpe_vocab:,}.")
     if not config.causal:
         notes.append(
             "Without the causal mask the model sees the answers, so its loss means nothing."

@@ -13,7 +13,7 @@ from webapp.scheduler.coach import Coach
 from webapp.scheduler.planner import Order, Plan, Planner, count_weights
 from webapp.scheduler.run import MAX_CHECKPOINTS, NO_SUCH_RUN, Run
 from webapp.store import Store
-from webapp.store.records import Curve, Person, RunRecord
+from webapp.store.records import Curve, Person, RunRecord, TextRecord
 
 DRAFTS = 32  # per person; they hold no weights
 
@@ -160,6 +160,15 @@ class Runs:
                 self.coach.stop(run)  # a single step under way has the old settings
             run.announce()
         run.save()
+
+    def follow_name(self, text: TextRecord) -> None:
+        """Runs keep a copy of their text's name, for when the text is deleted."""
+        for record in self.store.runs(text.owner):
+            if record.corpus == text.id and (run := self._find(record.id)):
+                with run.changed:
+                    run.record.corpus_name = text.name
+                    run.announce()
+                run.save()
 
     def delete(self, run: Run) -> None:
         with run.changed:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field, ValidationError
 
-from model.config import CONFIGS
+from model.config import CONFIGS, TokenizerConfig
 from model.errors import InputError
 from model.presets import Values
 from model.sweep import trick_by_trick
@@ -30,6 +30,9 @@ class SweepOrder(Order):
 def start_sweep(runs: Runs, person: Person, order: SweepOrder, pace: float) -> list[Run]:
     """Start all of the runs or, if any is refused, none."""
     variants = _tricks(runs, person, order) if order.setting == TRICKS else _values(order)
+    if order.setting in TokenizerConfig.model_fields:  # other tokens would get other defaults
+        rest = runs.plan(person, order).recipe.config.model_dump()
+        variants = [(value, rest | values) for value, values in variants]
     plans = [(value, _plan(runs, person, order, value, values)) for value, values in variants]
     if len({plan.recipe.config for _, plan in plans}) < len(plans):
         raise InputError("Two of these values give the same run. Choose different ones.", "values")

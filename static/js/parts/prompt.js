@@ -7,6 +7,8 @@ import { gpt } from "../session.js";
 import { computed, effect, Signal } from "../signal.js";
 import { text } from "../text.js";
 
+const ENGLISH = "When Mary and John went to the store, John gave a drink to";
+
 /** @type {Signal<{id: string, text: string} | null>} */
 const written = new Signal(null);
 
@@ -14,6 +16,10 @@ const written = new Signal(null);
 effect(async () => {
   const id = gpt.textless.value?.id;
   if (!id || settings.sample.prompt.value !== null || written.peek()?.id === id) return;
+  if (gpt.run.peek().origin === "pretrained") {
+    written.value = { id, text: ENGLISH };
+    return;
+  }
   const { samples } = await api.post(`runs/${id}/sample`, { count: 1, max_tokens: 12 });
   if (id === gpt.textless.peek()?.id) written.value = { id, text: samples[0].text };
 });

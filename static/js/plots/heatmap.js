@@ -1,6 +1,7 @@
 /** A table of colours with tokens along both sides, on a canvas: many times quicker than Plotly. */
 
 import { h, svg } from "../dom.js";
+import { beginning } from "../format.js";
 import { hideTip, showTip } from "../notice.js";
 import { effect, Signal } from "../signal.js";
 import { glyph, hovered } from "../tokens.js";
@@ -8,6 +9,7 @@ import { color, css, inkOn } from "./colors.js";
 import { canvasPen, svgPen } from "./pens.js";
 
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+const WIDE = /[\p{sc=Han}\p{sc=Hang}\p{sc=Hira}\p{sc=Kana}\p{Emoji_Presentation}]/gu;
 const TITLE = 16; // px for an axis's title
 const LEGEND = 20;
 
@@ -75,7 +77,7 @@ export class Heatmap {
   #paint(pen, across, down) {
     const table = this.table.peek();
     const [rows, columns] = [table.rows, table.columns].map((tokens) => tokens.map(short));
-    const room = (labels) => 8 + 6.5 * Math.max(1, ...labels.map((label) => [...label].length));
+    const room = (labels) => 8 + 6.5 * Math.max(1, ...labels.map(breadth));
     const upright = room(columns) > Math.max(15, (across - 60) / columns.length);
     let left = TITLE + room(rows);
     const top = TITLE + (upright ? room(columns) : 16);
@@ -94,7 +96,7 @@ export class Heatmap {
         pen.box(x, y, width - gap, height - gap, css(fill));
         const lines = (size >= 7.5 && table.text?.(i, j)) || [];
         for (const [n, line] of lines.entries()) {
-          if ([...line].length * size * 0.55 > width) continue;
+          if (breadth(line) * size * 0.55 > width) continue;
           const middle = y + height / 2 + (n - (lines.length - 1) / 2) * (size + 0.5);
           pen.label(line, x + (width - gap) / 2, middle, {
             size,
@@ -105,7 +107,11 @@ export class Heatmap {
     }
 
     const ticks = (labels, pitch, write) => {
-      const [every, style] = [Math.ceil(7 / pitch), { fill: color("ink"), size: tickSize(pitch) }];
+      const least = labels.join("").match(WIDE) ? 8.5 : 7; // pixels from one label to the next
+      const [every, style] = [
+        Math.ceil(least / pitch),
+        { fill: color("ink"), size: tickSize(pitch) },
+      ];
       for (let n = 0; n < labels.length; n += every) write(labels[n], (n + 0.5) * pitch, style);
     };
     ticks(rows, height, (text, at, style) =>
@@ -195,11 +201,11 @@ export class Heatmap {
   }
 }
 
-/** @param {string} token */
-function short(token) {
-  const characters = [...glyph(token)];
-  return characters.length > 8 ? `${characters.slice(0, 7).join("")}…` : characters.join("");
-}
+/** @type {(token: string) => string} */
+const short = (token) => beginning(glyph(token), 8);
+
+/** @type {(label: string) => number} In Latin letters: Chinese, emoji and the like take two. */
+const breadth = (label) => [...label].length + (label.match(WIDE)?.length ?? 0);
 
 /** @param {number} pitch Pixels from one label to the next. */
 function tickSize(pitch) {

@@ -43,7 +43,7 @@ export function mount(root, when) {
     const view = {
       top: whole ? WHOLE : TOP,
       separate: separate.value,
-      search: search.value.slice(0, 100),
+      search: search.value.slice(0, 100).toWellFormed(),
     };
     const query = { ...valuesOf("tokens"), ...valuesOf("count"), ...view };
     asking(async () => {

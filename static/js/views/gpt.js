@@ -45,7 +45,7 @@ function nextCard(view, when) {
   when(() => {
     const next = view.value?.next.slice(0, BARS);
     const shaped = next?.some(({ p, raw }) => Math.abs(p - raw) > 1e-4);
-    fill(title, `Next ${unit.value}`);
+    fill(title, `Next ${gpt.textless.value ? "token" : unit.value}`);
     fill(
       hint,
       shaped

@@ -36,6 +36,13 @@ def test_a_sweep_of_vocabularies_turns_pieces_on(api):
     assert [run["facts"]["vocab_size"] for run in runs] == [40, 60]
 
 
+def test_a_sweep_of_tokens_changes_no_other_setting(api):
+    text = api.ok("POST", "/api/corpora", content="the cat sat on the mat, " * 100)["id"]
+    order = {"corpus": text, "setting": "tokenizer", "values": ["char", "bpe"]}
+    plain, pieces = (run["config"] for run in api.ok("POST", "/api/sweeps", order)["runs"])
+    assert pieces == plain | {"tokenizer": "bpe"}
+
+
 def test_the_tricks_lead_from_classic_to_the_default(api):
     configs = [run["config"] for run in sweep(api, "tricks", config={"steps": 1})["runs"]]
     order = {"config": {"steps": 1}}

@@ -1,7 +1,7 @@
 /** Everyone's held-out curve on one chart. Losses on different texts never share it. */
 
 import { fill, h, pageScale } from "../../dom.js";
-import { counted, fixed } from "../../format.js";
+import { beginning, counted, fixed } from "../../format.js";
 import { term } from "../../glossary.js";
 import { color, series } from "../../plots/colors.js";
 import { LineChart } from "../../plots/lines.js";
@@ -67,9 +67,6 @@ export function panel(board) {
 /** @type {(student: Student) => number} */
 const last = ({ run }) => run.curve.at(-1)[1];
 
-/** @type {(name: string) => string} */
-const clipped = (name) => name.replace(/^(.{12}).{2,}$/u, "$1…");
-
 /**
  * @param {Student[]} students
  * @param {string | null} lit
@@ -84,7 +81,7 @@ function chart(students, lit) {
     const shade = series(student.place);
     const twins = named.filter(({ place }) => series(place) === shade);
     return {
-      name: `\u2068${clipped(student.name)}\u2069: ${fixed(last(student))}`, // as <bdi> does
+      name: `\u2068${beginning(student.name, 13)}\u2069: ${fixed(last(student))}`, // as <bdi> does
       x: student.run.curve.map(([step]) => step),
       y: student.run.curve.map(([, loss]) => loss),
       color: pointed && student !== pointed ? color("line") : shade,

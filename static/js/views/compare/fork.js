@@ -71,6 +71,7 @@ export function forkDialog(run) {
       "A new run goes on from a ",
       term("checkpoint"),
       " of this one, with other settings. The original stays as it is.",
+      run.changes.length > 0 && " Changes that it made after the checkpoint are not repeated.",
     ),
     from,
     h("div", h("h3", "From there on"), live.map(control)),

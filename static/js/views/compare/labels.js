@@ -1,7 +1,7 @@
 /** Naming runs by what sets them apart: "rate 0.03", "4 layers". */
 
 import { shown } from "../../controls.js";
-import { counted, number } from "../../format.js";
+import { beginning, counted, number } from "../../format.js";
 import { schema } from "../../schema.js";
 
 /** @typedef {import("../../session.js").Run} Run */
@@ -23,6 +23,12 @@ export function phrase(name, value) {
   return name in NOUNS ? counted(value, NOUNS[name]) : `${lowered(name)} ${shown(value)}`;
 }
 
+/** @type {(run: Run) => string} What sets it apart in its sweep. */
+export const sweptPhrase = (run) =>
+  run.swept.setting === "bpe_vocab"
+    ? setting(run, "bpe_vocab")
+    : phrase(run.swept.setting, run.swept.value);
+
 /**
  * For a legend: as few words as tell these runs apart.
  * @param {Run[]} runs
@@ -37,9 +43,7 @@ export function labels(runs) {
   const byKind = Object.entries(Object.groupBy(runs, ({ kind }) => kind));
   const telling = Object.fromEntries(byKind.map(([kind, group]) => [kind, apart(group)]));
   const words = runs.map((run) => {
-    const own = oneSweep
-      ? [phrase(run.swept.setting, run.swept.value)]
-      : telling[run.kind].map((name) => setting(run, name));
+    const own = oneSweep ? [sweptPhrase(run)] : telling[run.kind](run);
     return [
       texts && run.corpus_name,
       kinds && (run.kind === "gpt" ? "GPT" : "neural bigram"),
@@ -52,7 +56,7 @@ export function labels(runs) {
   const label = (run, i) => {
     const renamed = !/^(GPT|Bigram) #\d+$/.test(run.name);
     const needed = renamed || words.filter((other) => other === words[i]).length > 1;
-    const named = [(needed || !words[i]) && shortened(run.name), words[i]].filter(Boolean);
+    const named = [(needed || !words[i]) && beginning(run.name, 24), words[i]].filter(Boolean);
     return named.join(": ") + (run.sees_future ? " (sees the future)" : "");
   };
   return Object.fromEntries(runs.map((run, i) => [run.id, label(run, i)]));
@@ -78,34 +82,39 @@ export function departure(run) {
 }
 
 /**
- * The settings that differ. Of many, only those that are needed to tell the runs apart.
+ * The settings that differ. Of many, those that tell the runs apart, and a count of the others in
+ * which a run is unlike most.
  * @param {Run[]} runs Of one kind.
+ * @returns {(run: Run) => string[]}
  */
 function apart(runs) {
   const groups = (names) =>
     new Set(runs.map((run) => names.map((name) => setting(run, name)).join())).size;
   const differing = NAMES.filter((name) => name in runs[0].config && groups([name]) > 1);
-  if (differing.length <= MOST) return differing;
-  const picked = [];
-  while (picked.length < MOST) {
+  const picked = differing.filter((name) => differing.length <= MOST || name === "tokenizer");
+  while (picked.length < Math.min(MOST, differing.length)) {
     const gain = (name) => groups([...picked, name]);
     const best = differing.reduce((a, b) => (gain(b) > gain(a) ? b : a));
     if (gain(best) === groups(picked)) break;
     picked.push(best);
   }
-  return picked;
+  const usual = (name) => {
+    const alike = Object.entries(Object.groupBy(runs, (run) => setting(run, name)));
+    return [name, alike.reduce((a, b) => (b[1].length > a[1].length ? b : a))[0]];
+  };
+  const unsaid = differing.filter((name) => !picked.includes(name)).map(usual);
+  return (run) => {
+    const more = unsaid.filter(([name, words]) => setting(run, name) !== words).length;
+    return [...picked.map((name) => setting(run, name)), more > 0 && `and ${more} more`];
+  };
 }
 
 /** @type {(run: Run, name: string) => string} With its first value, if it changed mid-run. */
-function setting({ config, first_config: first }, name) {
+function setting({ config, first_config: first, facts }, name) {
+  if (name === "bpe_vocab" && config.tokenizer === "bpe" && facts.vocab_size !== config[name])
+    return `${phrase(name, facts.vocab_size)} (${shown(config[name])} asked)`;
   const changed = first && first[name] !== config[name] && !(name in NOUNS);
   return changed
     ? `${phrase(name, first[name])} → ${shown(config[name])}`
     : phrase(name, config[name]);
-}
-
-/** @param {string} name */
-function shortened(name) {
-  const characters = [...name];
-  return characters.length > 24 ? `${characters.slice(0, 23).join("")}…` : name;
 }

@@ -38,7 +38,7 @@ export function ladderCard(when) {
       rungs.value.map((one) => rung(one, most)),
     );
   });
-  const hint = [term("held-out", "Held-out"), " loss on this text, in ", term("nats"), "."];
+  const hint = [term("held-out", "Held-out"), " loss in ", term("nats"), " per character."];
   return card({ name: "ladder", title: "The ladder", hint }, list);
 }
 

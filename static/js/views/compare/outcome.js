@@ -8,7 +8,7 @@ import { LineChart } from "../../plots/lines.js";
 import { saveMenu } from "../../plots/save.js";
 import { isActive } from "../../session.js";
 import { card } from "../../ui.js";
-import { lowered, phrase } from "./labels.js";
+import { lowered, sweptPhrase as named } from "./labels.js";
 import { ranks as isFinal, lineStyle, lossUnit } from "./marks.js";
 import { slots, sweepRuns } from "./runs.js";
 
@@ -43,8 +43,6 @@ export function outcomeCard(when) {
 
 /** @type {(run: Run) => boolean} One that was changed on the way differs in more than the value. */
 const ranks = (run) => isFinal(run) && !run.changes.length;
-/** @type {(run: Run) => string} */
-const named = ({ swept }) => phrase(swept.setting, swept.value);
 /** @type {(run: Run) => number} */
 const lossOf = (run) => run.val_loss_per_char;
 /** @type {(runs: Run[]) => string} */

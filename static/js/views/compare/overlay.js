@@ -114,6 +114,8 @@ function chart(shown) {
   // Each vocabulary has a counted bigram of its own. That of single characters stands for all.
   const oneLevel =
     plain.config.tokenizer === "char" || all.every((r) => perCharacter(r, "counted") === counted);
+  const level =
+    plain.config.tokenizer === "char" ? "counted bigram" : "counted bigram of BPE tokens";
 
   const [xs, ys] = [lines.flatMap(({ x }) => x), lines.flatMap(({ y }) => y)];
   const right = Math.max(1e-3, ...xs, ...shown.map(expectedEnd)) * 1.02;
@@ -130,7 +132,7 @@ function chart(shown) {
       log: log.value,
     },
     y: { title: lossUnit(all), range: [Math.max(0, bottom), top], log: log.value },
-    levels: oneText && oneLevel ? [{ name: `counted bigram ${fixed(counted)}`, y: counted }] : [],
+    levels: oneText && oneLevel ? [{ name: `${level} ${fixed(counted)}`, y: counted }] : [],
     revision: `${drawnIds.peek()} ${axis.value}`,
     summary: `Held-out loss. ${all.map((run) => `${names[run.id]}: ${final(run)}`).join("; ")}.`,
   };

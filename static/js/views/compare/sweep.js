@@ -92,6 +92,9 @@ function settingChoice(when) {
   const { options } = control.querySelector("select");
   when(() => {
     for (const [i, { key }] of keys.entries()) options[i].disabled = state.isBarred(key);
+    if (state.raw(setting.key) !== null || !state.isBarred(SWEEPABLE[setting.value].key)) return;
+    const free = keys.find(({ key }) => !state.isBarred(key));
+    if (free) state.set({ [setting.key]: free.name }, { replace: true });
   });
   return control;
 }

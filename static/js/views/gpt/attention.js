@@ -1,7 +1,7 @@
 /** Every head's attention for the prompt, with one of them enlarged. */
 
 import { fill, h } from "../../dom.js";
-import { percent } from "../../format.js";
+import { ending, percent } from "../../format.js";
 import { term } from "../../glossary.js";
 import { chooseHead, chosen } from "../../parts/head.js";
 import { promptBox } from "../../parts/prompt.js";
@@ -74,7 +74,7 @@ export function attentionCard(view, problem, when) {
       " Neighbouring cells are merged; Inside shows them all.";
     const used = dropped && [
       "The prompt is longer than the context, so the model reads only: ",
-      h("s", `…${dropped.slice(-12)}`),
+      h("s", ending(dropped, 13)),
       h("mark", tokens.join("")),
     ];
     note.classList.toggle("problem", Boolean(problem.value));

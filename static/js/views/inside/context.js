@@ -1,7 +1,7 @@
 /** Where context helps: a text coloured by surprise, for the GPT and for the counted bigram. */
 
 import { fill, h } from "../../dom.js";
-import { fixed, percent } from "../../format.js";
+import { ending, fixed, percent } from "../../format.js";
 import { term } from "../../glossary.js";
 import { sequential, tint } from "../../plots/colors.js";
 import { Signal } from "../../signal.js";
@@ -137,7 +137,7 @@ function bestGains({ tokens, ids, gpt, bigram }) {
   const line = (n) => {
     const start = Math.max(0, n - 7, list ? ids.lastIndexOf(0, n) : 0);
     const [was, now] = [bigram[n], gpt[n]].map((nats) => percent(Math.exp(-nats)));
-    const before = glyph(tokens.slice(start, n + 1).join("")).slice(-12);
+    const before = ending(glyph(tokens.slice(start, n + 1).join("")), 12);
     return h("li", h("bdi", before, chip(tokens[n + 1])), h("span", `${was} → `, h("b", now)));
   };
   return range(gpt.length)

@@ -72,7 +72,7 @@ function grid({ tokens, ids, columns, guesses, position: followed }) {
       cells.map(cell),
     );
   return h(
-    "table.lens",
+    guesses.length > 9 ? "table.lens.deep" : "table.lens",
     { style: `--columns:${columns.length};--rows:${guesses.length}` },
     h("thead", h("tr", h("th", { scope: "col" }, "having read"), columns.map(top))),
     h("tbody", guesses.map(row)),

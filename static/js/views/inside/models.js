@@ -10,7 +10,6 @@ import * as state from "../../state.js";
 import { dialog, showingRefusal } from "../../ui.js";
 import { model } from "./look.js";
 
-const ENGLISH = "When Mary and John went to the store, John gave a drink to";
 const POLL = 300; // ms
 const LOAD = "load";
 
@@ -57,10 +56,7 @@ function show(run) {
   state.set({
     [gpt.id.key]: run?.id ?? null,
     ...state.without("inside.step", "inside.silence", "inside.break"),
-    ...(!alike && {
-      ...state.without("inside.position", "inside.text", "inside.token"),
-      "sample.prompt": run?.origin === "pretrained" ? ENGLISH : null,
-    }),
+    ...(!alike && state.without("inside.position", "inside.text", "inside.token", "sample.prompt")),
   });
 }
 

@@ -1,7 +1,7 @@
 /** What stays in reach above every view: the model, the prompt, the step and the token. */
 
 import { fill, h, icon } from "../../dom.js";
-import { number } from "../../format.js";
+import { ending, number } from "../../format.js";
 import { prompt, promptBox } from "../../parts/prompt.js";
 import { gpt, isActive } from "../../session.js";
 import { computed, effect } from "../../signal.js";
@@ -118,7 +118,7 @@ function ribbon(when, map) {
       return chip(text, { onclick, class: first + i === at && "followed" });
     };
     cut.hidden = !dropped;
-    cut.dataset.tip = `The context holds ${number(tokens.length)} tokens, so the model never sees “${glyph(dropped.length > 40 ? `…${dropped.slice(-40)}` : dropped)}”.`;
+    cut.dataset.tip = `The context holds ${number(tokens.length)} tokens, so the model never sees “${glyph(ending(dropped, 40))}”.`;
     fill(row, tokens.slice(first, at + NEIGHBOURS).map(token));
     row.ariaValueMax = Math.max(1, tokens.length);
     row.ariaValueNow = at + 1;

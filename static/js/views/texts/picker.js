@@ -66,6 +66,9 @@ export async function pickText() {
   await refresh();
 }
 
+/** @type {(message: string) => unknown[]} What stands in backticks is a command. */
+const coded = (message) => message.split("`").map((part, i) => (i % 2 ? h("code", part) : part));
+
 /**
  * @param {{id: string}} record
  * @param {HTMLElement} status
@@ -79,7 +82,8 @@ async function fetchText({ id }, status) {
       : await api.post(`corpora/${id}/download`);
     const { done, total, running, error } = record.transfer ?? {};
     if (!running) {
-      fill(status, error && h("span.problem", error));
+      fill(status, error && h("span.badge.bad", "Not downloaded"));
+      if (error) dialog({ name: "download", title: "The download failed" }, h("p", coded(error)));
       return record.ready;
     }
     fill(status, h("progress", { value: done, max: total, "aria-label": "Downloaded" }));

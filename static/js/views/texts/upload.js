@@ -36,7 +36,7 @@ export function addText(file, typed = EXAMPLE) {
   };
   const use = (blob) => {
     options.value = { ...options.peek(), mode: null, column: null, header: null };
-    [source.value, preview.value] = [blob, null]; // the last preview was of another text
+    [source.value, preview.value, columns.value] = [blob, null, []]; // the last preview was of another text
   };
 
   const area = h(
@@ -66,6 +66,7 @@ export function addText(file, typed = EXAMPLE) {
   const chosenFile = h("div.chosen-file", fileName, backToTyping);
   const column = h("select", { id: "column", onchange: () => change("column")(column.value) });
   const columnControl = h("div.control.select", h("label", { for: "column" }, "Column"), column);
+  const question = h("div.stack.question", { role: "status" });
   const header = () => options.value.header ?? preview.value?.header;
   const headerControl = toggle({
     title: "First row is a header",
@@ -116,7 +117,7 @@ export function addText(file, typed = EXAMPLE) {
         columns.value = preview.peek().columns;
       } catch (error) {
         [preview.value, columns.value] = [null, error.columns ?? []];
-        throw error;
+        if (!error.columns || options.peek().column !== null) throw error;
       }
     };
     reading(() => showingRefusal(problem, read));
@@ -131,6 +132,16 @@ export function addText(file, typed = EXAMPLE) {
     columnControl.hidden = !columns.value.length;
     headerControl.hidden = !columns.value.length || header() === undefined;
     submit.disabled = !preview.value;
+    const asking = !preview.value && options.value.column === null && columns.value.length > 0;
+    const choice = ([value, label]) =>
+      h("button", { onclick: () => change("column")(value) }, label);
+    fill(
+      question,
+      asking && [
+        h("h3", "This looks like a table. Which column holds your text?"),
+        h("div.buttons", choices.map(choice)),
+      ],
+    );
   });
 
   const inputs = h(
@@ -164,7 +175,7 @@ export function addText(file, typed = EXAMPLE) {
   );
   const box = dialog(
     { name: "upload", title: "Your own text" },
-    h("div.halves", inputs, h("div.stack.preview", bar, problem, previewOf(preview))),
+    h("div.halves", inputs, h("div.stack.preview", bar, problem, question, previewOf(preview))),
     h("div.buttons", submit),
   );
 }
