@@ -63,7 +63,7 @@ class Attention(nn.Module):
     ) -> Tensor:
         B, T, C = x.shape
         H, D = self.config.n_head, self.config.head_size
-        q, k, v = self.qkv(x).view(B, T, 3, H, D).permute(2, 0, 3, 1, 4)  # each (B, H, T, D)
+        q, k, v = self.qkv(x).view(B, T, 3, H, D).transpose(1, 3).unbind(2)  # each (B, H, T, D)
         if self.config.qk_norm:
             q, k = F.rms_norm(q, (D,), eps=1e-6), F.rms_norm(k, (D,), eps=1e-6)
         if turns is not None:

@@ -32,7 +32,7 @@ PASS_TOKENS = 4096  # in one training pass on a CPU: more would fall out of its 
 SCORE_TOKENS = 1024  # in one scoring pass
 ESTIMATES = 24  # points on a run's held-out curve
 SERVING = 1.1  # what slices and live views add to a bare loop
-CHECKPOINTING = 1.5e-8  # seconds per weight and point of the curve, to send and save states
+CHECKPOINTING = 3e-8  # seconds per weight and point of the curve, to send and save states
 
 
 def rows_per_pass(config: TrainConfig, device: str = "cpu") -> int:
@@ -98,14 +98,14 @@ def step_work(
     config: RunConfig, vocab_size: int, precision: Precision, device: str = "cpu"
 ) -> Work:
     if not isinstance(config, TrainConfig):
-        return Work(0.3, 0, 4.5 * vocab_size**2)
+        return Work(0.24, 0, 4.5 * vocab_size**2)
     passes = math.ceil(config.batch_size / rows_per_pass(config, device))
     work = pass_work(config, vocab_size, config.batch_size * config.block_size, precision)
     muon = config.optimizer == "muon"
     return Work(
         passes * work.calls + 0.3 + muon * (2.5 if precision == "bfloat16" else 0.9),
         work.operations + muon * 224 * config.n_layer * config.n_embd**3,
-        work.numbers + 2.3 * count_weights(config.for_vocabulary(vocab_size, None)),
+        work.numbers + (2.3 + 3 * muon) * count_weights(config.for_vocabulary(vocab_size, None)),
     )
 
 
