@@ -9,6 +9,8 @@ from typing import Literal
 
 import numpy as np
 
+from model.errors import InputError
+
 Mode = Literal["lines", "prose"]
 
 BOUNDARY = "\n"  # no item holds a line break, so it can never be mistaken for an item's character
@@ -25,7 +27,13 @@ class Corpus:
 
     @classmethod
     def from_items(cls, items: Iterable[str], task: bool = False) -> "Corpus":
-        return cls(BOUNDARY.join(items), "lines", task)
+        """Items are trimmed and blank ones left out, so an open file will do."""
+        if isinstance(items, str):
+            raise InputError("Give a list of items, not one string. Use its splitlines().")
+        kept = [trimmed for item in items if (trimmed := item.strip())]
+        if broken := next((item for item in kept if BOUNDARY in item), None):
+            raise InputError(f"An item cannot hold a line break, as {broken[:40]!r} does.")
+        return cls(BOUNDARY.join(kept), "lines", task)
 
     @property
     def digest(self) -> str:

@@ -113,6 +113,8 @@ def resolve(
     kind: Kind, facts: Facts, preset: str | None, overrides: Values, tuned: Values | None = None
 ) -> RunConfig:
     """The size's default, what is `tuned` for this text, the preset, then the overrides."""
+    if kind not in CONFIGS:
+        raise InputError(f"There is no kind “{kind}”. There are: {', '.join(CONFIGS)}.", "kind")
     if preset is not None and (preset not in PRESETS or kind != "gpt"):
         known = ", ".join(PRESETS) if kind == "gpt" else "none"
         raise InputError(f"There is no {kind} preset “{preset}”. There are: {known}.", "preset")

@@ -17,6 +17,7 @@ from model.batches import IGNORE, training_batch
 from model.bigram import NeuralBigram
 from model.config import BigramConfig, TrainConfig
 from model.dataset import Dataset
+from model.errors import InputError
 from model.gpt import GPT
 from model.hardware import estimate_tokens, lanes_for, rows_per_pass
 from model.optim import Optimizer
@@ -83,6 +84,8 @@ class Trainer(ABC):
     def train(self, until: int | None = None, seconds: float = math.inf) -> Progress:
         """Train up to step `until` (by default to the end), or until `seconds` have passed."""
         until = self.recipe.latest.steps if until is None else until
+        if until > self.recipe.latest.steps:  # past its end, the rate would be negative
+            raise InputError(f"This recipe ends at step {self.recipe.latest.steps}.", "until")
         progress, began = Progress(), time.perf_counter()
         torch.set_num_threads(self.recipe.threads)
         if self.fresh:

@@ -15,6 +15,8 @@ RISE = 0.04  # of held-out loss: a smaller one may be the estimate's own noise
 GAIN = 0.01  # less than this is no progress
 GAP = 0.1  # between held-out and training loss
 
+RECENT = 0.7  # progress is judged from this share of the steps on
+
 
 @dataclass(frozen=True)
 class Verdict:
@@ -52,7 +54,9 @@ class _Evidence:
 
     @property
     def trained_longer(self) -> bool:
-        return self.finished and len(self.ends) > 1 and self.ends[-1].step == len(self.losses)
+        """Whether it has finished again, far enough from its last end to compare the two."""
+        steps = [score.step for score in self.ends]
+        return len(steps) > 1 and steps[-1] == len(self.losses) and steps[-2] <= RECENT * steps[-1]
 
     @cached_property
     def stretch(self) -> int:
@@ -146,6 +150,10 @@ def _overfitting(run: _Evidence, scores: list[Score], rise: float) -> Verdict | 
     last, best = scores[-1], min(scores, key=lambda score: score.loss)
     if last.loss < best.loss + rise or run.recent > run.training(best.step) - RISE:
         return None
+    return _overfit_since(run, best, last)
+
+
+def _overfit_since(run: _Evidence, best: Score, last: Score) -> Verdict:
     return Verdict(
         "overfitting",
         f"Overfitting since step {best.step:,}: held-out loss rose by {last.loss - best.loss:.2f} "
@@ -156,7 +164,7 @@ def _overfitting(run: _Evidence, scores: list[Score], rise: float) -> Verdict | 
 
 def _progress(run: _Evidence) -> Verdict | None:
     config, first, last = run.recipe.latest, run.trend[0], run.trend[-1]
-    earlier = min(run.trend[:-1], key=lambda score: abs(score.step - 0.7 * last.step))
+    earlier = min(run.trend[:-1], key=lambda score: abs(score.step - RECENT * last.step))
     if run.trained_longer:  # each stretch ends on a cool-down, whose gain says nothing of the next
         earlier, last = run.ends[-2:]
     remedy = None  # for what holds it back more than anything else
@@ -169,6 +177,10 @@ def _progress(run: _Evidence) -> Verdict | None:
         return Verdict("improving", text, remedy or "Train for longer.")
     if run.is_gpt and not run.finished:  # it may only be waiting for its rate to cool down
         return None
+    if gain < -RISE:
+        if run.recent < run.training(earlier.step):
+            return _overfit_since(run, earlier, last)
+        return _lower_the_rate(run.recipe, f"both losses rose after step {earlier.step:,}")
     more = "Try a wider model." if run.is_gpt else "Try a GPT, which sees more than one token."
     advice = remedy or more
     if run.is_gpt and last.loss > first.loss - 5 * GAIN:

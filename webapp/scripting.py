@@ -1,6 +1,8 @@
 """The commands that train and sample without a server. torch loads only once one of them runs."""
 
-from collections.abc import Callable
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -67,11 +69,13 @@ def train(
 ) -> None:
     """Train a model on TEXT: a file, or a built-in text such as names, shakespeare or reverse."""
     server = settings_from({"data_dir": data_dir, "device": device})
-    out = out or _unused_name()
-    if not out.parent.is_dir():
-        raise InputError(f"There is no folder {out.parent} to save the model in.")
-    if out.exists() and Path(text).exists() and out.samefile(text):
-        raise InputError("The model would overwrite its own text. Choose another --out.")
+    folder = out.parent if out else Path()
+    with _saving_in(folder):  # find out now, not after training
+        tempfile.TemporaryFile(dir=folder).close()
+    if out and out.exists() and out.suffix != ".safetensors":
+        raise InputError(f"The model would overwrite {out}. Choose another --out.")
+    if options["bpe_vocab"]:
+        options["tokenizer"] = options["tokenizer"] or "bpe"
     corpus, about, tuned = _read(text, mode, column, server.data_dir / "downloads")
 
     from dataclasses import replace
@@ -86,7 +90,9 @@ def train(
         recipe = recipe.model_copy(update={"threads": threads})
     result = run_experiment(data, recipe, progress_bar=True, spread=side_by_side(recipe.threads))
     about |= {"text_digest": corpus.digest}
-    replace(result.checkpoint, about=result.checkpoint.about.model_copy(update=about)).save(out)
+    checkpoint = replace(result.checkpoint, about=result.checkpoint.about.model_copy(update=about))
+    with _saving_in(folder):
+        checkpoint.save(out := out or _claim_name())
 
     counted, guessing = result.baselines["counted"], result.baselines["guessing"]
     click.echo(
@@ -130,6 +136,8 @@ def _read(
     if not path.exists() or path.is_dir():
         if text not in TEXTS:
             raise InputError(f"There is no file “{text}”. Built in are: {', '.join(TEXTS)}.")
+        if mode or column:
+            raise InputError(f"--mode and --column are for files, and “{text}” is built in.")
         built_in = TEXTS[text]
         about, tuned = {"corpus": text, "corpus_name": built_in.name}, built_in.tuned
         if not isinstance(source := built_in.source, Download):
@@ -146,11 +154,22 @@ def _read(
     return reading.corpus, {"corpus_name": name} | about, tuned
 
 
-def _unused_name() -> Path:
+@contextmanager
+def _saving_in(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"The model cannot be saved in {folder}: {error.strerror}.") from error
+
+
+def _claim_name() -> Path:
+    """Creating the file keeps its name from another command that ends at the same moment."""
     path, number = Path("model.safetensors"), 1
-    while path.exists():
+    while True:
+        with suppress(FileExistsError):
+            path.touch(exist_ok=False)
+            return path
         path = Path(f"model-{(number := number + 1)}.safetensors")
-    return path
 
 
 def _given(options: dict[str, Any]) -> dict[str, Any]:

@@ -29,7 +29,7 @@ def tally(corpus):
 @given(st.lists(st.text("ab. <é😀", min_size=1, max_size=6), min_size=1, max_size=40))
 def test_the_counts_of_a_list_equal_a_plain_counter(items):
     pairs = Counter(pair for item in items for pair in pairwise(f"\n{item}\n"))
-    assert tally(Corpus.from_items(items)) == pairs
+    assert tally(Corpus("\n".join(items), "lines")) == pairs
 
 
 @given(st.text(min_size=1, max_size=100))

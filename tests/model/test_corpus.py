@@ -1,9 +1,11 @@
 from collections import Counter
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from model.corpus import Corpus
+from model.errors import InputError
 
 
 def items_of(part):
@@ -36,3 +38,10 @@ def test_prose_holds_out_its_last_tenth(text):
     train, val = Corpus(text, "prose").split()
     assert train + val == text
     assert 0 <= len(val) - len(text) / 10 < 1
+
+
+def test_a_files_lines_are_items_but_a_string_or_a_broken_item_is_refused():
+    assert Corpus.from_items(["ann\r\n", "\n", " bo b\n"]).items() == ["ann", "bo b"]
+    for items in ("ann", ["a\nb"]):
+        with pytest.raises(InputError):
+            Corpus.from_items(items)

@@ -3,10 +3,11 @@ import json
 import pytest
 import torch
 
-from model import hardware
+from model import hardware, prepare
 from model.config import BigramConfig, TrainConfig
 from model.corpus import Corpus
 from model.dataset import Dataset
+from model.errors import InputError
 from model.presets import CLASSIC, MODERN
 from model.run import Recipe
 from model.score import baselines, held_out_loss
@@ -133,3 +134,8 @@ def test_building_a_model_leaves_the_global_generator_alone():
     before = torch.get_rng_state()
     build_model(DATA, recipe())
     assert torch.equal(torch.get_rng_state(), before)
+
+
+def test_training_past_the_recipes_end_is_refused():
+    with pytest.raises(InputError, match="ends at step 3"):
+        make_trainer(*prepare(Corpus.from_items(["ann", "bob"]), steps=3)).train(until=4)

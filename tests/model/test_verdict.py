@@ -97,3 +97,12 @@ def test_a_run_that_was_trained_longer_is_judged_from_end_to_end(names, final, k
     longer = recipe.changed(100, {"steps": 200})
     found = judge(longer, {"counted_train": 2.4}, losses, scores, 0, data.facts)
     assert found.kind == kind and "since step 100" in found.text
+
+
+@pytest.mark.parametrize(
+    ("change", "kind"),
+    [({"steps": 64}, "improving"), ({"steps": 80, "learning_rate": 0.1, "cooldown": 0}, "rate")],
+)
+def test_a_short_extension_is_not_called_level(names, change, kind):
+    data, recipe = prepare(names, **SMALL)
+    assert run_experiment(data, recipe.changed(60, change)).verdict.kind == kind

@@ -3,6 +3,7 @@ import re
 import pytest
 from click.testing import CliRunner
 
+from model import Checkpoint, run_experiment
 from webapp.cli import main
 
 TINY = {"n_layer": 1, "n_head": 2, "n_embd": 16, "batch_size": 4, "steps": 20}
@@ -45,6 +46,17 @@ def test_a_table_is_read_as_the_page_reads_it_and_no_model_is_overwritten(tmp_pa
     assert re.fullmatch("[zoëchlné\n]+", command("sample", "model-2.safetensors").stdout)
 
 
+def test_a_model_that_is_saved_meanwhile_is_not_overwritten(tmp_path, monkeypatch):
+    def beside_another(*args, **options):
+        (tmp_path / "model.safetensors").write_text("precious")
+        return run_experiment(*args, **options)
+
+    monkeypatch.setattr("model.experiment.run_experiment", beside_another)
+    command("train", *OPTIONS, "--bpe-vocab=40")
+    assert (tmp_path / "model.safetensors").read_text() == "precious"
+    assert len(Checkpoint.load("model-2.safetensors").tokenizer) == 40
+
+
 @pytest.mark.parametrize(
     ("args", "message"),
     [
@@ -52,8 +64,10 @@ def test_a_table_is_read_as_the_page_reads_it_and_no_model_is_overwritten(tmp_pa
         (["train", "shakespeare"], "lm-playground fetch"),
         (["train", "--n-embd=30", "--n-head=4"], "must be divisible"),
         (["train", "--kind=bigram", "--n-layer=2"], "n_layer: There is no such setting"),
-        (["train", "--out=missing/model"], "There is no folder missing"),
-        (["train", "notes.txt", "--out=notes.txt"], "overwrite its own text"),
+        (["train", "--out=missing/model"], "cannot be saved in missing: No such file"),
+        (["train", "notes.txt", "--out=notes.txt"], "overwrite notes.txt"),
+        (["train", "names", "--out=notes.txt"], "overwrite notes.txt"),
+        (["train", "names", "--mode=prose"], "are for files"),
         (["sample", "notes.txt"], "not a model file"),
         (["sample", "notes.txt", "--temperature=nan"], "temperature"),
     ],

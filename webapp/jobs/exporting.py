@@ -65,9 +65,13 @@ def transformers_folder(model: GPT | NeuralBigram, data: Dataset) -> bytes:
         "model_input_names": ["input_ids", "attention_mask"],
         "clean_up_tokenization_spaces": False,
     } | {f"{role}_token": BOUNDARY for role in ("bos", "eos", "pad") if data.is_list}
+    # The library does not slide a full context: it must stop before the end of it.
+    generation = {key: value for key, value in config.items() if key.endswith("_token_id")}
+    generation["max_length"] = config["n_positions"]
     return zipped(
         {
             "config.json": json.dumps(config, indent=2),
+            "generation_config.json": json.dumps(generation, indent=2),
             "model.safetensors": safetensors.torch.save(weights, {"format": "pt"}),
             "tokenizer.json": _library_tokenizer(data.tokenizer).to_str(pretty=True),
             "tokenizer_config.json": json.dumps(options, indent=2),

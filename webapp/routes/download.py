@@ -10,7 +10,7 @@ TYPES = {"csv": "text/csv", "safetensors": "application/octet-stream", "zip": "a
 
 def download(name: str, extension: str, content: bytes) -> Response:
     """`name` may be anything that a user typed: only its letters and digits are used."""
-    name = name.replace(" #", " run ")  # or GPT #2 would be saved as GPT-2
+    name = re.sub("^GPT #", "GPT run ", name)  # or GPT #2 would be saved as GPT-2
     stem = "-".join(re.findall(r"[^\W_]+(?:\.\d+)?", name))[:60] or "download"
     response = send_file(io.BytesIO(content), TYPES[extension], True, f"{stem}.{extension}")
     response.headers["Cache-Control"] = "no-store"

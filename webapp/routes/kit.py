@@ -85,6 +85,8 @@ def _parsing(view: Callable[..., Any]) -> Callable[..., Any]:
 
 def read_body(limit: int, advice: str = "") -> bytes:
     """The request's bytes. Flask would cut a chunked body at its limit without a word."""
+    if request.mimetype == "multipart/form-data":
+        raise InputError("Send the bytes themselves, not a form: with curl, --data-binary @FILE.")
     if limit > JSON_BYTES:
         limit = min(limit, playground.planner.limits.upload_megabytes * 1_000_000)
         g.held.enter_context(playground.allowance(me).uploading)

@@ -117,7 +117,7 @@ def test_the_project_repeats_its_run_outside_the_checkout(api, tmp_path):
 def test_transformers_gives_the_same_tokens_and_logits(
     api, prose, tmp_path, preset, more, on_prose
 ):
-    from transformers import AutoModelForCausalLM, AutoTokenizer
+    from transformers import AutoModelForCausalLM, AutoTokenizer, pipeline
 
     run = api.train(TINY | more, preset=preset, corpus=prose if on_prose else "names")
     assert api.ok("GET", f"/api/runs/{run['id']}/files")["obstacles"]["transformers"] is None
@@ -131,6 +131,14 @@ def test_transformers_gives_the_same_tokens_and_logits(
     assert tokenizer.decode(inputs.input_ids[0], skip_special_tokens=True) == prompt
     logits = AutoModelForCausalLM.from_pretrained(tmp_path)(**inputs).logits[0, -1]
     assert logits.tolist() == pytest.approx(ours["logits"], abs=1e-5)
+    [written] = pipeline("text-generation", model=str(tmp_path))(prompt)
+    assert written["generated_text"].startswith(prompt)
+
+
+@pytest.mark.parametrize("path", ["/api/corpora", "/api/runs/import"])
+def test_a_file_sent_as_a_form_is_refused_with_the_way_out(api, path):
+    refusal = api.refused("POST", path, files={"file": b"ann\nbob"})
+    assert "--data-binary" in refusal["message"]
 
 
 def test_a_model_unlike_gpt2_says_what_differs(api):
