@@ -40,7 +40,7 @@ def why_not(record: RunRecord, budget: Budget, text: TextRecord) -> str | None:
     if (read := characters_read(record)) > budget.characters:
         return f"It reads {read:,} characters, and the budget is {budget.characters:,}."
     if record.state != "finished":
-        return "It has not finished."
+        return "Its loss blew up." if record.state == "diverged" else "It has not finished."
     return None
 
 

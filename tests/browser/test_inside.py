@@ -147,3 +147,15 @@ def test_every_view_passes_axe_and_fits_the_screen(inside, scheme, width):
         settled(page)
         assert serious_violations(page) == [], name
         assert page.locator("main").evaluate("el => el.scrollWidth") <= width, name
+
+
+def test_a_run_that_blew_up_is_shown_at_the_step_whose_weights_it_kept(server, api, visit):
+    run = api.train({"learning_rate": 3})
+    assert run["state"] == "diverged" and run["weights_step"] < run["checkpoints"][-1]
+    page = visit(f"{server.url}/#tab=inside&run.gpt={run['id']}")
+    expect(page.locator(".rewind [data-step]")).to_have_text(str(run["weights_step"]))
+    expect(card(page, "map")).to_contain_text("Following l through")
+    settled(page)
+    with page.expect_request("**/inside/map") as asked:
+        page.get_by_role("slider", name="Rewind").press("End")
+    assert asked.value.post_data_json["step"] == run["checkpoints"][-1]

@@ -133,6 +133,24 @@ def test_learning_or_memorising(server, api, visit):
     )
 
 
+def test_a_step_that_went_astray_can_be_redone_and_leaves_no_outline(server, api, visit):
+    page, press = begin(server, api, visit, "2-attention")
+    page.goto(f"{server.url}/#pace=0&lesson=2-attention&lesson.step=8")
+    page.locator("#lesson .answer").first.click()
+    expect(page.get_by_role("region", name="Try it")).to_be_visible()
+    slide(page, "Rate", "0.0001")
+    press("Train")()
+    explanation = page.get_by_role("region", name="What happened")
+    expect(explanation).to_contain_text("differs from")
+    press("Set the page up again")()
+    press("Train")()
+    expect(explanation).not_to_contain_text("differs from")
+    press("Set the page up again")()
+    expect(card(page, "attention")).not_to_have_css("outline-style", "none")
+    press("Close the lessons")()
+    expect(card(page, "attention")).to_have_css("outline-style", "none")
+
+
 def test_the_teacher_sees_who_is_where_and_exports_the_answers(tmp_path, visit):
     secrets = {"LM_PLAYGROUND_JOIN_CODE": "apples", "LM_PLAYGROUND_TEACHER_KEY": "k" * 20}
     (tmp_path / "data/lessons").mkdir(parents=True)

@@ -43,6 +43,7 @@ def test_a_run_that_spends_exactly_the_budget_counts():
         (run(CONFIG.model_copy(update={"steps": 101})), "10,100 characters"),
         (run(chars_per_token=2.0), "20,000 characters"),
         (run(state="paused"), "not finished"),
+        (run(state="diverged"), "blew up"),
     ],
 )
 def test_a_run_outside_the_rules_is_told_why(record, reason):

@@ -21,7 +21,7 @@ from webapp.tutor.readings import READINGS, NotYet
 MISTAKES = (jinja2.TemplateError, NotYet, TypeError, ValueError, ArithmeticError, LookupError)
 UNUSUAL = (
     "**Your page differs from what this step expects,** so some of this may not fit it. "
-    "Set the page up again to see the usual result.\n\n"
+    "For the usual result, press *Set the page up again* {} and repeat the task.\n\n"
 )
 
 
@@ -82,7 +82,8 @@ class Tutor:
                 if error.field is None:
                     raise
                 return False  # the page itself says what is wrong with a word or a setting
-        attempt.explanation, attempt.page = ("" if usual else UNUSUAL) + explanation, page
+        warning = UNUSUAL.format("in the step before, then here," if step.continues else "here")
+        attempt.explanation, attempt.page = ("" if usual else warning) + explanation, page
         self.progress.save(attempt)
         return True
 

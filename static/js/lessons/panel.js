@@ -28,6 +28,7 @@ export function mount(panel, open) {
   effect(() => {
     const id = open.value;
     lesson.value = null;
+    if (id === null) fill(panel); // with it goes the outline that a step puts on the page
     if (id === null || !api.online.value) return;
     loading(async (outdated) => {
       try {

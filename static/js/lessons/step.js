@@ -2,6 +2,7 @@
 
 import * as api from "../api.js";
 import { fill, h, icon } from "../dom.js";
+import { bigram, gpt } from "../session.js";
 import * as state from "../state.js";
 import { showingRefusal } from "../ui.js";
 
@@ -31,7 +32,13 @@ export function stepView(lesson, number, go) {
     const { page } = await call("setup");
     const own = { lesson: id, "lesson.step": number, pace: page.pace ?? state.raw("pace") };
     state.set({ ...state.without(""), ...page, ...own });
+    if (!step.continues) setTimeout(forgetLastRuns);
     setTimeout(() => pointed.length && reveal(pointed[0]), POLL); // by then its tab has been drawn
+  };
+  const setUpAgain = async () => {
+    await setUp();
+    const again = steps.with(number - 1, { ...step, redoing: true });
+    if (step.explanation && !stopped) lesson.value = { ...lesson.peek(), steps: again };
   };
   const showMe = () => {
     const shown = reveal(pointed[0]);
@@ -48,14 +55,14 @@ export function stepView(lesson, number, go) {
   const check = async () => {
     const answer = await call("check", { link: state.link() });
     const news = answer.done && answer.lesson.steps[number - 1].explanation !== step.explanation;
-    if (news && !stopped) lesson.value = answer.lesson;
+    if ((news || (answer.done && step.redoing)) && !stopped) lesson.value = answer.lesson;
     return answer.done;
   };
   const explain = async () => {
     if (!(await check())) fill(problem, NOT_THERE);
   };
 
-  const trying = step.task && (!step.explanation || step.again);
+  const trying = step.task && (!step.explanation || step.again || step.redoing);
   (async () => {
     while (trying && step.waits && !stopped) {
       if (!document.hidden && api.online.peek())
@@ -96,9 +103,9 @@ export function stepView(lesson, number, go) {
         prose(step.task),
         h(
           "div.buttons",
-          !step.explanation && !step.waits && h("button.primary", { onclick: explain }, "Explain"),
+          trying && !step.waits && h("button.primary", { onclick: explain }, "Explain"),
           trying && pointed.length > 0 && h("button.quiet", { onclick: showMe }, "Show me"),
-          h("button.quiet", { onclick: setUp }, icon("reset"), "Set the page up again"),
+          h("button.quiet", { onclick: setUpAgain }, icon("reset"), "Set the page up again"),
         ),
       ),
     step.explanation && stage("What happened", prose(step.explanation)),
@@ -107,7 +114,7 @@ export function stepView(lesson, number, go) {
       "div.buttons.onward",
       h(
         step.explanation ? "button.primary" : "button.quiet",
-        { onclick: () => go(number + 1) },
+        { onclick: ({ detail }) => detail < 2 && go(number + 1) }, // a double click moves one step
         step.explanation ? (last ? "Finish" : "Next step") : "Skip this step",
         icon("right"),
       ),
@@ -117,6 +124,11 @@ export function stepView(lesson, number, go) {
     stopped = true;
   };
   return { body, stop };
+}
+
+/** The grey curve of an earlier step's run would only confuse this one. */
+function forgetLastRuns() {
+  gpt.previous.value = bigram.previous.value = null;
 }
 
 /** @param {string} selector @returns {HTMLElement | undefined} What it scrolled into view. */

@@ -126,7 +126,7 @@ export class Heatmap {
     pen.label(table.columnTitle, (left + right) / 2, 7, muted);
     pen.label(table.rowTitle, margin + 7, (top + bottom) / 2, { ...muted, upright: true });
     if (table.legend) {
-      const start = (left + right) / 2 - 40;
+      const start = Math.min((left + right) / 2 - 40, across - 115);
       for (let n = 0; n < 40; n++)
         pen.box(start + 2 * n, bottom + 8, 2, 8, css(table.legend.fill(n / 39)));
       pen.label(table.legend.low, start - 5, bottom + 12, { ...muted, anchor: "end" });

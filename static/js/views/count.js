@@ -105,8 +105,11 @@ function sidebar(table, when) {
       facts.chars_per_token !== 1 &&
         figure("… per character", val_loss && val_loss / facts.chars_per_token, "per-character"),
     );
-    if (val_loss === null && facts.val_tokens)
-      losses.append(h("dd.wide", "A held-out pair was never counted. Add smoothing."));
+    const unseen = val_loss === null && " One of its pairs is not in the rest: add smoothing.";
+    if (facts.val_tokens)
+      losses.append(
+        h("dd.wide", "The held-out tenth is scored by counting only the rest.", unseen),
+      );
   });
   const type = async () => (await import("./texts/upload.js")).addText();
   return h(

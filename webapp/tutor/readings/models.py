@@ -27,6 +27,11 @@ class Model(Reading):
         return self._record.state in ("finished", "diverged")
 
     @property
+    def blew_up(self) -> bool:
+        """Whether it diverged."""
+        return self._record.state == "diverged"
+
+    @property
     def step(self) -> int:
         """How many steps it has taken."""
         return self._record.step

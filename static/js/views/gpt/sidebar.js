@@ -37,7 +37,7 @@ export function sidebar(when) {
     set: (id) => gpt.reset({ ...state.without("gpt."), ...barred(), preset: id }),
   });
 
-  const [cost, notes] = [h("p.cost"), h("div.notes")];
+  const [cost, notes] = [h("p.cost.foot"), h("div.notes")];
   const takeHome = async () => (await import("../export.js")).takeHome(gpt.run.peek());
   const home = h("button", { onclick: takeHome }, icon("save"), "Take it home");
   const about = computed(() => {
@@ -68,15 +68,7 @@ export function sidebar(when) {
     h("h2", "Tokens"),
     tokenizerControls(),
   );
-  return h(
-    "div.side",
-    transport(gpt, when),
-    presets,
-    main.map(control),
-    more,
-    h("div.foot", cost, notes),
-    home,
-  );
+  return h("div.side", transport(gpt, when), presets, main.map(control), more, cost, notes, home);
 }
 
 /** The settings that the link bars, by state key, as they stand: a preset must not move them. */

@@ -39,12 +39,12 @@ export const checkpoints = computed(() => {
   return kept.length ? kept : [0];
 });
 
-/** The checkpoint nearest to `inside.step`, or null for the latest weights. */
+/** The checkpoint nearest to `inside.step`, or null for the run's own weights. */
 export const rewound = computed(() => {
   if (step.value === null) return null;
   const distance = (kept) => Math.abs(kept - step.value);
   const nearest = checkpoints.value.reduce((a, b) => (distance(b) < distance(a) ? b : a));
-  return nearest === checkpoints.value.at(-1) ? null : nearest;
+  return nearest === gpt.moment.value?.step ? null : nearest;
 });
 
 /** @type {Signal<Part[]>} Those of `inside.silence` that this model has. */

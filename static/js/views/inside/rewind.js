@@ -15,10 +15,12 @@ const FRAME = 600; // ms that a checkpoint shows for
 /** @param {import("../../signal.js").When} when */
 export function rewind(when) {
   const playing = new Signal(false);
-  const index = () => checkpoints.value.indexOf(rewound.value ?? checkpoints.value.at(-1));
+  // A run's own weights are its last checkpoint, unless it blew up and fell back on an earlier one.
+  const own = () => gpt.moment.value?.step ?? 0;
+  const index = () => checkpoints.value.indexOf(rewound.value ?? own());
   const go = (i, replace) => {
-    const kept = checkpoints.value;
-    state.set({ [step.key]: i < kept.length - 1 ? kept[i] : null }, { replace });
+    const at = checkpoints.value[i];
+    state.set({ [step.key]: at === own() ? null : at }, { replace });
   };
 
   const oninput = () => {

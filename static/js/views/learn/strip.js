@@ -17,6 +17,7 @@ export const second = state.param("learn.second", null, tokenId);
 /** @type {(n: number) => string} At most four characters and a sign, to fit a cell. */
 function brief(n) {
   const size = Math.abs(n);
+  if (size >= 999.5) return n.toExponential(0).replace("+", "").replace("-", "−");
   return fixed(n, size < 0.995 ? 2 : size < 9.95 ? 1 : 0).replace(/^(−?)0\./, "$1.");
 }
 
@@ -51,7 +52,7 @@ export function stripCard(lesson, when) {
       ["exp", 3, "exp"],
       ["probs", 4, ["Normalise (", term("softmax"), ")"]],
       ["loss", 5, term("loss", "Loss")],
-      ["counted", 6, "What the text says"],
+      ["counted", 6, "The training part says"],
       ["nudge", 7, term("gradient", "Nudge")],
     ].map(([name, n, title]) => {
       const how = h("small");
@@ -110,8 +111,8 @@ export function stripCard(lesson, when) {
       h("b", fixed(loss)),
       " nats.",
     ];
-    set("loss", [b(), " came next"], [h("td.sum", { colspan: ids.length }, sum)]);
-    numbers("counted", [`after all ${number(examples)} `, a()], (n) => sequential(n / most));
+    set("loss", [b(), " came next"], [h("td.sum", { colspan: ids.length }, h("span", sum))]);
+    numbers("counted", [`after its ${number(examples)} `, a()], (n) => sequential(n / most));
     const formula = `${number(rate)} × (line 6 − line 4)${weight_decay ? " − decay" : ""}`;
     numbers("nudge", formula, (n) => diverging(n / (rate * 0.15)), signed);
     const change =
@@ -141,5 +142,15 @@ export function stripCard(lesson, when) {
     { tabindex: 0, role: "group", "aria-label": "The example's numbers" },
     strip,
   );
+  const pair = computed(() => lesson.value && [lesson.value.first, lesson.value.second]);
+  when(() => {
+    const cell = pair.value && rows.probs.line.querySelector(".marked");
+    if (!cell) return;
+    // By whole columns: half a number would read as another number.
+    const cells = [...rows.probs.line.querySelectorAll("td")];
+    const least = cell.offsetLeft + cell.offsetWidth - box.clientWidth;
+    const stops = cells.map(({ offsetLeft }) => offsetLeft - cells[0].offsetLeft);
+    box.scrollLeft = stops.find((stop) => stop >= least);
+  });
   return card({ name: "strip", title }, box, outcome);
 }
