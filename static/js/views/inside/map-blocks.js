@@ -154,7 +154,7 @@ function drawHeads(stage, layer, left, width) {
       button.classList.toggle("off", isSilenced(layer, head) || isSilenced(layer, "attention"));
     }
   });
-  return `${counted(heads, "head")}, each ${stage.config.n_embd / heads} wide`;
+  return `${counted(heads, "head")}, ${stage.config.n_embd / heads} wide`;
 }
 
 /** @param {Stage} stage @param {number} layer @param {number} left @param {number} width */
