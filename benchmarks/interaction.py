@@ -105,7 +105,7 @@ def _while_training(browser: Browser, server: Server, options: Options) -> list[
 
 
 def _long_run(browser: Browser, server: Server, options: Options) -> list[Row]:
-    steps, heaps = options.steps(20_000), []
+    steps, heaps, longest = options.steps(20_000), [], 0
     with fresh_page(browser) as page:
         _train(page, server, steps)
         page.evaluate(LONG_TASKS)
@@ -114,8 +114,10 @@ def _long_run(browser: Browser, server: Server, options: Options) -> list[Row]:
                 page.evaluate("document.querySelector('#view-gpt progress').value") < share * steps
             ):
                 page.wait_for_timeout(500)
+            longest = max(longest, page.evaluate("longest"))
             heaps.append(heap_megabytes(page))
-        longest = page.evaluate("longest")
+            page.wait_for_timeout(500)  # a snapshot stops the page, which then catches up
+            page.evaluate("longest = 0")
     what = f"a {steps:,}-step run"
     data, code = zip(*heaps, strict=True)
     return [

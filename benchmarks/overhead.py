@@ -16,6 +16,7 @@ from model.train import make_trainer
 from webapp.jobs.lanes import side_by_side
 
 TARGET = 0.15
+ROUNDS = 5  # of each seed: a run is so short that one hiccup outweighs what is measured
 
 
 def run(options: Options) -> str:
@@ -23,7 +24,7 @@ def run(options: Options) -> str:
     with serving(options.float32) as api, bare_worker() as worker:
         for text in ("names", "shakespeare"):
             served, bare = [], []
-            for seed in options.each_seed:
+            for seed in [*options.each_seed] * (1 if options.short else ROUNDS):
                 timing = time_run(
                     api, text, {"seed": seed} | ({"steps": 30} if options.short else {})
                 )

@@ -2,6 +2,7 @@
 
 import { h, pageScale } from "../dom.js";
 import { effect, Signal } from "../signal.js";
+import { theme } from "../theme.js";
 import { color } from "./colors.js";
 
 const POINTS = 400; // per line: more cost time and show nothing
@@ -61,7 +62,8 @@ export class LineChart {
   /** @type {Signal<Chart | null>} Set it to draw. Only the latest is drawn, and only if visible. */
   chart = new Signal(null);
   #size = new Signal([0, 0]);
-  #figure = null;
+  #wanted = null;
+  #drawn = "";
   #drawing = false;
 
   constructor() {
@@ -74,8 +76,7 @@ export class LineChart {
       const [[width, height], chart] = [this.#size.value, this.chart.value];
       if (!chart || width < 10 || height < 10) return;
       this.element.ariaLabel = chart.summary;
-      const lines = chart.x.log ? chart.lines.map(pastZero) : chart.lines;
-      this.#figure = { data: lines.map(trace), layout: layout(chart, width, height) };
+      this.#wanted = { chart, width, height, theme: theme.value };
       this.#draw();
     });
   }
@@ -92,7 +93,14 @@ export class LineChart {
     const Plotly = await loadPlotly().catch(() => null); // the offline notice says why
     await new Promise(requestAnimationFrame);
     this.#drawing = false;
-    Plotly?.react(this.paper, { ...this.#figure, config: CONFIG });
+    const { chart, width, height } = this.#wanted;
+    const lines = chart.x.log ? chart.lines.map(pastZero) : chart.lines;
+    const figure = { data: lines.map(trace), layout: layout(chart, width, height), config: CONFIG };
+    const looks = JSON.stringify(figure);
+    if (!Plotly || looks === this.#drawn) return; // even an unchanged figure takes Plotly a frame
+    this.#drawn = looks;
+    figure.layout.uirevision = `${chart.revision} ${chart.x.log} ${chart.y.log}`;
+    Plotly.react(this.paper, figure);
   }
 }
 
@@ -148,7 +156,7 @@ function trace({ name, x, y, color: shade, width = 2, markers, dash, unlisted })
  * @param {number} height
  */
 function layout(chart, width, height) {
-  const { x, y, levels = [], marks = [], revision = "", legend = true } = chart;
+  const { x, y, levels = [], marks = [], legend = true } = chart;
   const zoom = pageScale();
   const line = { color: color("muted"), width: 1, dash: "4px,3px" };
   const font = { color: color("muted"), size: 11 * zoom };
@@ -196,7 +204,6 @@ function layout(chart, width, height) {
     yaxis: { ...axis(y, zoom), showgrid: !levels.length }, // a grid line would strike out a level's name
     shapes: [...levels.map(across), ...marks.map(upright)],
     annotations: [...levels.map(named), ...marks.filter(roomy).map(beside)],
-    uirevision: `${revision} ${x.log} ${y.log}`,
   };
 }
 

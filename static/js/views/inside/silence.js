@@ -89,11 +89,13 @@ function rankingCard(when, map) {
   const waiting = computed(() => model.value?.weights > SLOW && wanted.value !== key());
   const rank = async (post, body, outdated) => {
     const [costs, { config, weights }] = [[], model.peek()];
-    Object.assign(progress, { max: config.n_layer, value: 0, hidden: weights <= SLOW });
+    const costsIn = async (layer) => (await post("inside/ranking", { ...body, layer })).costs;
+    if (weights <= SLOW) return (await Promise.all(range(config.n_layer).map(costsIn))).flat();
+    Object.assign(progress, { max: config.n_layer, value: 0, hidden: false });
     try {
       for (const layer of range(config.n_layer)) {
-        if (layer && weights > SLOW && (outdated() || waiting.peek())) return null;
-        costs.push(...(await post("inside/ranking", { ...body, layer })).costs);
+        if (layer && (outdated() || waiting.peek())) return null;
+        costs.push(...(await costsIn(layer)));
         progress.value = layer + 1;
       }
     } finally {
