@@ -1,16 +1,16 @@
 ARG BASE=python:3.11-slim-bookworm
 
 FROM ${BASE} AS build
-# The usual torch for Linux brings several gigabytes of CUDA; this index has the CPU build.
-ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
+# The usual torch for Linux brings several gigabytes of CUDA; uv knows where the CPU build is.
+ARG TORCH_SOURCE=--torch-backend=cpu
 ENV PATH=/opt/playground/bin:$PATH
 WORKDIR /source
 COPY constraints.txt .
 # Versions are pinned in constraints.txt. torch's C++ headers and tests are of no use here.
-# hadolint ignore=DL3013
 RUN python3 -m venv /opt/playground \
-    && pip install --no-cache-dir --no-deps --constraint constraints.txt \
-        --index-url "${TORCH_INDEX}" torch \
+    && pip install --no-cache-dir --target /opt/uv uv==0.14.0 \
+    && /opt/uv/bin/uv pip install --python /opt/playground --no-cache --no-deps \
+        --compile-bytecode --constraint constraints.txt "${TORCH_SOURCE}" torch \
     && rm -rf /opt/playground/lib/python3*/site-packages/torch/include \
         /opt/playground/lib/python3*/site-packages/torch/test
 COPY . .
