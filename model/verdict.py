@@ -50,7 +50,8 @@ class _Evidence:
     @cached_property
     def trend(self) -> list[Score]:
         """The other scores. They are on a sample, so they compare only with each other."""
-        return [score for score in self.scores if score not in self.ends]
+        ends = {score.step for score in self.ends}
+        return [score for score in self.scores if score.step not in ends]
 
     @property
     def trained_longer(self) -> bool:

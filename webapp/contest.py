@@ -68,4 +68,5 @@ def standings(records: Iterable[RunRecord], budget: Budget, text: TextRecord) ->
 
 def places(losses: list[float | None]) -> list[int]:
     """The place of each of these sorted losses, from 1. Equal ones share a place."""
-    return [losses.index(loss) + 1 for loss in losses]
+    first: dict[float | None, int] = {}
+    return [first.setdefault(loss, place) for place, loss in enumerate(losses, 1)]

@@ -72,8 +72,11 @@ def train(
     folder = out.parent if out else Path()
     with _saving_in(folder):  # find out now, not after training
         tempfile.TemporaryFile(dir=folder).close()
-    if out and out.exists() and out.suffix != ".safetensors":
-        raise InputError(f"The model would overwrite {out}. Choose another --out.")
+    if out and out.exists():
+        if Path(text).exists() and out.samefile(text):
+            raise InputError("The model would overwrite its own text. Choose another --out.")
+        if out.suffix != ".safetensors":
+            raise InputError(f"The model would overwrite {out}. Choose another --out.")
     if options["bpe_vocab"]:
         options["tokenizer"] = options["tokenizer"] or "bpe"
     corpus, about, tuned = _read(text, mode, column, server.data_dir / "downloads")

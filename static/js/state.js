@@ -80,8 +80,13 @@ export function set(values, { replace = false } = {}) {
  *   unless the link bars it.
  */
 export function without(...prefixes) {
-  const keys = [...cells.keys()].filter((key) => prefixes.some((p) => key.startsWith(p)));
-  return Object.fromEntries(keys.filter((key) => !isBarred(key)).map((key) => [key, null]));
+  const goes = ([key]) => prefixes.some((p) => key.startsWith(p)) && !isBarred(key);
+  return Object.fromEntries(Object.entries(blank()).filter(goes));
+}
+
+/** @returns {Record<string, null>} What `set` takes to remove every key, barred ones included. */
+export function blank() {
+  return Object.fromEntries([...cells.keys()].map((key) => [key, null]));
 }
 
 /** @param {Record<string, unknown>} [changes] @returns {string} This page's URL, with changes. */

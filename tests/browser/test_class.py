@@ -70,7 +70,7 @@ def test_a_lesson_from_joining_to_the_end_of_the_class(school, enter, tmp_path):
     student.reload()
     expect(student.locator(".class-news")).to_have_text(re.compile("^The teacher has paused"))
     button(student, MARKUP).click()
-    expect(student.get_by_role("dialog")).to_contain_text(re.compile(r"#1 at step \d+: It counts"))
+    expect(student.get_by_role("dialog")).to_contain_text("GPT #1 at step 20: It counts")
     assert not serious_violations(student)
     assert board.locator("img[src=x]").count() == student.locator("img[src=x]").count() == 0
 

@@ -5,7 +5,7 @@ import csv
 from playwright.sync_api import expect
 
 from tests.browser.driving import button, card, read_cell, serious_violations, slide, state
-from tests.harness import Server
+from tests.harness import Server, wait_for
 
 
 def play(page, title, actions):
@@ -149,6 +149,16 @@ def test_a_step_that_went_astray_can_be_redone_and_leaves_no_outline(server, api
     expect(card(page, "attention")).not_to_have_css("outline-style", "none")
     press("Close the lessons")()
     expect(card(page, "attention")).to_have_css("outline-style", "none")
+
+
+def test_a_steps_page_inherits_nothing_that_an_earlier_link_locked(server, api, visit):
+    page, _ = begin(server, api, visit, "2-attention")
+    page.goto(
+        f"{server.url}/#text=sort&gpt.n_embd=16&lock=text,gpt.n_embd&lesson=2-attention&lesson.step=8"
+    )
+    page.locator("#lesson .answer").first.click()
+    wait_for(lambda: state(page).get("gpt.causal") == "false")
+    assert {"text", "gpt.n_embd", "lock"}.isdisjoint(state(page))
 
 
 def test_the_teacher_sees_who_is_where_and_exports_the_answers(tmp_path, visit):

@@ -46,6 +46,12 @@ def test_a_table_is_read_as_the_page_reads_it_and_no_model_is_overwritten(tmp_pa
     assert re.fullmatch("[zoëchlné\n]+", command("sample", "model-2.safetensors").stdout)
 
 
+def test_a_text_is_not_overwritten_even_under_a_models_name(tmp_path):
+    (tmp_path / "a.safetensors").write_text("ann\nbob\ncy")
+    refusal = command("train", "a.safetensors", "--out=a.safetensors", *OPTIONS, status=1)
+    assert "overwrite its own text" in refusal.stderr
+
+
 def test_a_model_that_is_saved_meanwhile_is_not_overwritten(tmp_path, monkeypatch):
     def beside_another(*args, **options):
         (tmp_path / "model.safetensors").write_text("precious")
@@ -65,7 +71,7 @@ def test_a_model_that_is_saved_meanwhile_is_not_overwritten(tmp_path, monkeypatc
         (["train", "--n-embd=30", "--n-head=4"], "must be divisible"),
         (["train", "--kind=bigram", "--n-layer=2"], "n_layer: There is no such setting"),
         (["train", "--out=missing/model"], "cannot be saved in missing: No such file"),
-        (["train", "notes.txt", "--out=notes.txt"], "overwrite notes.txt"),
+        (["train", "notes.txt", "--out=notes.txt"], "overwrite its own text"),
         (["train", "names", "--out=notes.txt"], "overwrite notes.txt"),
         (["train", "names", "--mode=prose"], "are for files"),
         (["sample", "notes.txt"], "not a model file"),

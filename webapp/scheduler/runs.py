@@ -3,7 +3,7 @@
 import threading
 from collections import defaultdict, deque
 from contextlib import ExitStack
-from typing import Any
+from typing import Any, cast
 from weakref import WeakValueDictionary
 
 from model.errors import InputError
@@ -146,9 +146,9 @@ class Runs:
                 run.require_trainable()
                 recipe = record.recipe.changed(record.step, config)
                 self.planner.check(recipe, record.dataset.facts)
-                if record.state == "finished" and record.val_loss is not None:
+                if record.state == "finished":
                     self.check_room_to_train(record.owner, 1)
-                    record.ends = record.ends | {record.step: record.val_loss}
+                    record.ends = record.ends | {record.step: cast(float, record.val_loss)}
                 record.recipe = recipe
             record.name = name or record.name
             record.pace = record.pace if pace is None else pace

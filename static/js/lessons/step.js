@@ -31,7 +31,7 @@ export function stepView(lesson, number, go) {
   const setUp = async () => {
     const { page } = await call("setup");
     const own = { lesson: id, "lesson.step": number, pace: page.pace ?? state.raw("pace") };
-    state.set({ ...state.without(""), ...page, ...own });
+    state.set({ ...state.blank(), ...page, ...own });
     if (!step.continues) setTimeout(forgetLastRuns);
     setTimeout(() => pointed.length && reveal(pointed[0]), POLL); // by then its tab has been drawn
   };
